@@ -2,8 +2,9 @@
 #include <exception>
 #include <new>
 
-#include "commands.hpp"
+#include "commands/commands.hpp"
 #include "output/console.hpp"
+#include "shardboost/runtime/error.hpp"
 
 namespace {
 
@@ -23,9 +24,8 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    if (const auto arguments = shardboost::cli::parse_arguments(argc, argv)) {
-      run_command(*arguments);
-    }
+    const auto commands = shardboost::cli::make_commands();
+    if (auto* command = parse_arguments(commands, argc, argv)) command->run();
     return 0;
   } catch (const shardboost::InputError& error) {
     return report(error.what(), bad_input);

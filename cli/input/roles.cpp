@@ -8,14 +8,13 @@
 
 #include "input/categories.hpp"
 #include "input/column_kind.hpp"
+#include "input/features.hpp"
 #include "output/text.hpp"
 
 namespace shardboost::cli {
 namespace {
 
 bool is_text(const Column& column) { return column.type == ColumnType::category; }
-
-Reading reading_of(bool categorical) { return categorical ? Reading::text : Reading::number; }
 
 /// A name that has a comma in it is taken whole.
 std::set<std::string> resolve_lists(const DataFiles& files, const std::vector<std::string>& lists) {
@@ -95,7 +94,7 @@ LabelledFiles TableReader::for_training(const std::vector<std::string>& paths,
     console_.warning(fmt::format("{} in the target {} is read as a class, not as a missing label",
                                  quote(label), quote(training.data.target.name)));
   }
-  describe(files, training.data.features);
+  describe(files, training.data.features, console_);
   return training;
 }
 
@@ -119,43 +118,12 @@ LabelledFiles TableReader::for_validation(const std::vector<std::string>& paths,
   LabelledFiles validation = split_off_labels(files.read(requests, pool_, console_), weighted);
   require_rows(files, validation.data.features);
   for (std::size_t feature = 0; feature < features.size(); ++feature) {
-    match_categories(validation.data.features.columns[feature], features[feature].categories);
+    match_categories(validation.data.features.columns[feature], features[feature].categories,
+                     console_);
   }
   respell(validation.data.target.categories, training.target.categories);
-  describe(files, validation.data.features);
+  describe(files, validation.data.features, console_);
   return validation;
-}
-
-LoadedTable TableReader::for_prediction(const std::vector<std::string>& paths,
-                                        const Schema& schema) {
-  DataFiles files(paths, BareRows::keep);
-  const std::vector<Feature>& features = schema.features;
-  const bool by_position = !schema.named && !files.has(features[0].name);
-  if (by_position && files.names().size() != features.size()) {
-    throw InputError(fmt::format(
-        "{}: has {}, but the model was trained on {} without names; keep only those, in their "
-        "order, or name them f0, f1, ...",
-        files.description(), counted(std::ssize(files.names()), "column"), features.size()));
-  }
-  if (by_position) {
-    console_.warning(
-        fmt::format("the model's features have no names; taking the columns {} in order",
-                    quote_some(files.names())));
-  }
-
-  std::vector<ColumnRequest> requests;
-  requests.reserve(features.size());
-  for (const Feature& feature : features) {
-    requests.push_back({by_position ? files.names()[requests.size()] : feature.name,
-                        reading_of(feature.categorical)});
-  }
-  LoadedTable loaded = files.read(requests, pool_, console_);
-  loaded.table.named = schema.named;
-  for (std::size_t feature = 0; feature < features.size(); ++feature) {
-    match_categories(loaded.table.columns[feature], features[feature].categories);
-  }
-  describe(files, loaded.table);
-  return loaded;
 }
 
 void TableReader::warn_of_doubtful_text(const LoadedTable& loaded,
@@ -170,24 +138,6 @@ void TableReader::warn_of_doubtful_text(const LoadedTable& loaded,
         "numbers in it, or confirm with --categorical {}",
         quote(column.name), quote_some(column.categories), shell_word(column.name)));
   }
-}
-
-void TableReader::match_categories(Column& column, const std::vector<std::string>& known) {
-  if (column.categories.empty() || respell(column.categories, known)) return;
-  console_.warning(
-      fmt::format("no value in the column {} is known from training ({}); all count as missing",
-                  quote(column.name), quote_some(column.categories)));
-}
-
-void TableReader::describe(const DataFiles& files, const Table& features) {
-  std::vector<std::string> text_names;
-  for (const Column& column : features.columns) {
-    if (is_text(column)) text_names.push_back(column.name);
-  }
-  console_.timed_note(fmt::format("read {} of {} from {}", counted(features.rows, "row"),
-                                  counted(std::ssize(features.columns), "feature"),
-                                  files.description()));
-  if (!text_names.empty()) console_.note("categorical: " + quote_some(text_names));
 }
 
 }  // namespace shardboost::cli

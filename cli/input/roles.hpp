@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "input/data_files.hpp"
-#include "shardboost/schema.hpp"
 
 namespace shardboost::cli {
 
@@ -33,14 +32,10 @@ class TableReader {
   /// The columns of `training`, each read as it was there. The weight may be absent.
   LabelledFiles for_validation(const std::vector<std::string>& paths,
                                const LabelledTable& training);
-  /// The features of `schema`, and a row for every row of the files.
-  LoadedTable for_prediction(const std::vector<std::string>& paths, const Schema& schema);
 
  private:
   std::vector<ColumnRequest> training_requests(const DataFiles& files, const ColumnRoles& roles);
   void warn_of_doubtful_text(const LoadedTable& loaded, const std::vector<ColumnRequest>& requests);
-  void match_categories(Column& column, const std::vector<std::string>& known);
-  void describe(const DataFiles& files, const Table& features);
 
   ThreadPool pool_;
   Console& console_;

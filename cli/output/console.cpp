@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "output/text.hpp"
+#include "shardboost/training.hpp"
 
 namespace shardboost::cli {
 namespace {

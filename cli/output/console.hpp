@@ -3,7 +3,10 @@
 #include <chrono>
 #include <string_view>
 
-#include "shardboost/training.hpp"
+namespace shardboost {
+struct Observer;
+struct Progress;
+}  // namespace shardboost
 
 namespace shardboost::cli {
 

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "arguments.hpp"
-
-namespace shardboost::cli {
-
-void run_command(const Arguments& arguments);
-
-}  // namespace shardboost::cli

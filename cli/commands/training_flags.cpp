@@ -1,0 +1,42 @@
+#include "commands/training_flags.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace shardboost::cli {
+namespace {
+
+std::string flag_name(std::string_view parameter) {
+  std::string flag = fmt::format("--{}", parameter);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
+
+}  // namespace
+
+void add_roles(Flags& flags, ColumnRoles& roles) {
+  flags.start_group("Columns");
+  flags.add_text("--target", "COL", "The column to predict", roles.target).required = true;
+  flags.add_text("--weight", "COL", "Each row's weight", roles.weight);
+  flags.add_text("--drop", "A,B", "Columns to leave out", roles.drop);
+  flags.add_text("--categorical", "A,B", "Columns to read as text; text needs no naming",
+                 roles.categorical);
+}
+
+void add_parameters(Flags& flags, Parameters& parameters) {
+  flags.start_group("Parameters");
+  for (const ParameterInfo& info : parameter_table()) {
+    std::string names = flag_name(info.name);
+    for (const std::string_view alias : info.aliases) names.append(",").append(flag_name(alias));
+    std::string help = fmt::format("{} [{}", info.help, info.range);
+    if (const auto value = Parameters{}.get(info.name)) help += "; default " + *value;
+    const char* const value_name = info.type == ParameterInfo::Type::integer ? "N"
+                                   : info.type == ParameterInfo::Type::real  ? "X"
+                                                                             : "NAME";
+    flags.add(names, value_name, help + "]",
+              [&parameters, &info](const std::string& value) { parameters.set(info.name, value); });
+  }
+}
+
+}  // namespace shardboost::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include "shardboost/training.hpp"
+
+namespace shardboost::python {
+
+/// `listeners` has the callables for notes, for warnings and, unless None, for phases. Borrows
+/// them. The observer lets Ctrl-C end the run.
+Observer make_observer(const nanobind::tuple& listeners);
+
+}  // namespace shardboost::python
