@@ -1,10 +1,7 @@
-#include "training/folds.hpp"
-
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "data/random.hpp"
+#include "training/fold_methods.hpp"
 
 // Each stratum (a class, or last the rows of weight zero) takes the next run of the endless deal
 // 0, 1, ..., folds - 1, 0, ..., which is what keeps all counts within one of each other. The run
@@ -31,7 +28,7 @@ void find_strata(const Labels& labels, Range rows, Span<std::int32_t> strata, Sp
   std::vector<std::int32_t> sizes(static_cast<std::size_t>(hands.size()));
   for (Index first = rows.begin; first < rows.end; first += step) {
     const Range part{first, std::min(first + step, rows.end)};
-    if (!labels.classes().empty()) labels.read_targets(part, classes.data());
+    if (uncounted > 1) labels.read_targets(part, classes.data());
     for (Index row = part.begin; row < part.end; ++row) {
       strata[row] =
           labels.counts(row) ? static_cast<std::int32_t>(classes[row - first]) : uncounted;
@@ -68,27 +65,20 @@ void draw_folds(Span<std::int32_t> rows, Span<const Hand> hands, int folds, std:
 
 }  // namespace
 
-std::vector<std::int32_t> assign_folds(const Labels& labels, int folds, std::uint64_t seed,
-                                       ThreadPool& pool) {
-  if (folds < 2) throw InputError(fmt::format("folds must be 2 or more, not {}", folds));
-  if (labels.counted_rows() < folds) {
-    throw InputError(fmt::format(
-        "{} folds need at least {} rows{}, but the data has {}; use fewer folds or more rows",
-        folds, folds, labels.weighted() ? " of positive weight" : "", labels.counted_rows()));
-  }
-  const Index strata = std::max<Index>(std::ssize(labels.classes()), 1) + 1;
+void shuffle_rows(const Labels& labels, const Shuffle& shuffle, ThreadPool& pool, FoldIds ids) {
+  const int folds = shuffle.folds;
+  const std::uint64_t key = shuffle.key;
+  const Index strata = (shuffle.stratified ? std::ssize(labels.classes()) : 1) + 1;
   const Index blocks = divide_up(labels.rows(), block_rows);
   std::vector<Hand> hands(static_cast<std::size_t>(blocks * strata));
   const auto hands_of = [&](Index block) {
     return Span<Hand>(hands).subspan(block * strata, strata);
   };
-  std::vector<std::int32_t> ids(static_cast<std::size_t>(labels.rows()));
   pool.run_ranges(labels.rows(), block_rows, [&](Range rows, int) {
     find_strata(labels, rows, ids, hands_of(rows.begin / block_rows));
   });
 
   // Blocks are served in random order, or a class with a row or so a block would not be shuffled.
-  const std::uint64_t key = random::key_for(seed, random::Purpose::folds);
   std::vector<Index> order(static_cast<std::size_t>(blocks));
   for (std::uint32_t turn = 0; turn < blocks; ++turn) {
     order[turn] = random::permute(key, turn, static_cast<std::uint32_t>(blocks));
@@ -104,10 +94,9 @@ std::vector<std::int32_t> assign_folds(const Labels& labels, int folds, std::uin
 
   pool.run_ranges(labels.rows(), block_rows, [&](Range rows, int) {
     const Index block = rows.begin / block_rows;
-    draw_folds(Span<std::int32_t>(ids).subspan(rows.begin, rows.size()), hands_of(block), folds,
+    draw_folds(ids.subspan(rows.begin, rows.size()), hands_of(block), folds,
                random::derive(key, static_cast<std::uint64_t>(block)));
   });
-  return ids;
 }
 
 }  // namespace shardboost
