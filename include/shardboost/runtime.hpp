@@ -4,6 +4,7 @@
 #include "shardboost/runtime/communicator.hpp"
 #include "shardboost/runtime/device_pool.hpp"
 #include "shardboost/runtime/launch.hpp"
+#include "shardboost/runtime/launcher.hpp"
 #include "shardboost/runtime/node_partition.hpp"
 #include "shardboost/runtime/reduce.hpp"
 #include "shardboost/runtime/sharded_vector.hpp"

@@ -12,16 +12,46 @@
 
 namespace shardboost {
 
-DevicePool::Lease::Lease(DevicePool& pool, Entry& entry, DeviceSet devices)
-    : pool_(pool), entry_(entry), devices_(std::move(devices)) {
-  ++entry_.leases;
+DevicePool::Lease::Lease(DevicePool& pool, Entry& entry) : pool_(&pool), entry_(&entry) {
+  entry.idle.reserve(entry.leases + 1);  // So that giving a lease back cannot fail.
+  ++entry.leases;
+}
+
+DevicePool::Lease::Lease(Lease&& other) noexcept
+    : pool_(other.pool_),
+      entry_(std::exchange(other.entry_, nullptr)),
+      devices_(std::exchange(other.devices_, std::nullopt)) {}
+
+DevicePool::Lease& DevicePool::Lease::operator=(Lease&& other) noexcept {
+  Lease taken(std::move(other));
+  std::swap(pool_, taken.pool_);
+  std::swap(entry_, taken.entry_);
+  std::swap(devices_, taken.devices_);
+  return *this;
 }
 
 DevicePool::Lease::~Lease() {
-  const std::lock_guard lock(pool_.mutex_);
-  entry_.idle.push_back(std::move(devices_));
-  --entry_.leases;
-  pool_.returned_.notify_all();
+  if (entry_ == nullptr) return;
+  const std::lock_guard lock(pool_->mutex_);
+  if (devices_) entry_->idle.push_back(std::move(*devices_));
+  --entry_->leases;
+  pool_->returned_.notify_all();
+}
+
+Device DevicePool::Lease::device() const { return pool_->devices_.device(entry_->shard); }
+
+const DeviceSet& DevicePool::Lease::devices() const {
+  const std::lock_guard lock(pool_->mutex_);
+  if (devices_) return *devices_;
+  if (entry_->idle.empty()) {
+    const int threads = std::max(1, entry_->threads / pool_->cap_.value_or(1));
+    std::vector<std::unique_ptr<Stream>> streams;
+    streams.push_back(pool_->devices_.stream(entry_->shard).open_another(threads));
+    return devices_.emplace(std::move(streams));
+  }
+  devices_ = std::move(entry_->idle.back());
+  entry_->idle.pop_back();
+  return *devices_;
 }
 
 DevicePool::DevicePool(DeviceSet devices, std::optional<int> leases_per_device)
@@ -38,24 +68,27 @@ DevicePool::DevicePool(DeviceSet devices, std::optional<int> leases_per_device)
   }
 }
 
-DevicePool::Lease DevicePool::lease() {
-  const auto least_used = [&]() -> Entry& {
-    return *std::min_element(entries_.begin(), entries_.end(),
-                             [](const Entry& a, const Entry& b) { return a.leases < b.leases; });
-  };
-  std::unique_lock lock(mutex_);
-  returned_.wait(lock, [&] { return !cap_ || least_used().leases < *cap_; });
-  Entry& entry = least_used();
-  if (entry.idle.empty()) {
-    entry.idle.reserve(entry.leases + 1);  // So that giving a lease back cannot fail.
-    const int threads = std::max(1, entry.threads / cap_.value_or(1));
-    std::vector<std::unique_ptr<Stream>> streams;
-    streams.push_back(devices_.stream(entry.shard).open_another(threads));
-    entry.idle.emplace_back(std::move(streams));
+DevicePool::Entry* DevicePool::least_used(FunctionRef<bool(Device)> has_room) {
+  Entry* best = nullptr;
+  for (Entry& entry : entries_) {
+    if (entry.leases == cap_ || (best != nullptr && entry.leases >= best->leases)) continue;
+    if (has_room(devices_.device(entry.shard))) best = &entry;
   }
-  DeviceSet devices = std::move(entry.idle.back());
-  entry.idle.pop_back();
-  return {*this, entry, std::move(devices)};
+  return best;
+}
+
+DevicePool::Lease DevicePool::lease() {
+  const auto any_device = [](Device) { return true; };
+  std::unique_lock lock(mutex_);
+  returned_.wait(lock, [&] { return least_used(any_device) != nullptr; });
+  return {*this, *least_used(any_device)};
+}
+
+std::optional<DevicePool::Lease> DevicePool::try_lease(FunctionRef<bool(Device)> has_room) {
+  const std::lock_guard lock(mutex_);
+  Entry* entry = least_used(has_room);
+  if (entry == nullptr) return std::nullopt;
+  return Lease(*this, *entry);
 }
 
 void DevicePool::run(Index jobs, FunctionRef<void(Index job, const Lease&)> body) {
@@ -66,7 +99,7 @@ void DevicePool::run(Index jobs, FunctionRef<void(Index job, const Lease&)> body
       try {
         const Lease held = lease();
         body(job, held);
-        held.devices().synchronize();
+        if (held.devices_) held.devices_->synchronize();
       } catch (...) {
         failure.record_current(job);
       }

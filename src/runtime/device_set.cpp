@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "runtime/back_ends.hpp"
+#include "runtime/collective/run_cache.hpp"
 #include "shardboost/runtime/error.hpp"
 
 namespace shardboost {
@@ -77,6 +78,7 @@ std::vector<std::unique_ptr<Stream>> open_streams(const std::vector<Device>& dev
 struct DeviceSet::Members {
   std::vector<std::unique_ptr<Stream>> streams;
   std::vector<ShardId> shards;
+  mutable detail::RunCache run_cache;
 };
 
 DeviceSet DeviceSet::cpu(int threads) { return DeviceSet({Device{}}, threads); }
@@ -125,11 +127,15 @@ DeviceSet::DeviceSet(const std::vector<Device>& devices, int threads, const GpuP
 
 DeviceSet::DeviceSet(std::vector<std::unique_ptr<Stream>> streams) {
   if (streams.empty()) throw InputError("a device set needs at least one device");
-  std::vector<ShardId> shards;
-  shards.reserve(streams.size());
-  for (int position = 0; position < std::ssize(streams); ++position) shards.emplace_back(position);
-  members_ = std::make_shared<const Members>(Members{std::move(streams), std::move(shards)});
+  const auto members = std::make_shared<Members>();
+  for (int position = 0; position < std::ssize(streams); ++position) {
+    members->shards.emplace_back(position);
+  }
+  members->streams = std::move(streams);
+  members_ = members;
 }
+
+detail::RunCache& DeviceSet::run_cache() const { return members_->run_cache; }
 
 int DeviceSet::size() const { return static_cast<int>(shards().size()); }
 

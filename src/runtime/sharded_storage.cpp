@@ -52,14 +52,25 @@ bool ShardedStorage::needs_upload(ShardId shard) const {
   return part.host_valid && !part.device_valid;
 }
 
+void ShardedStorage::reserve(ShardId shard) {
+  Part& part = parts_[position(shard)];
+  if (part.stream->shares_host_memory()) {
+    if (part.range.size() > 0) host_memory();
+    return;
+  }
+  const std::lock_guard turn(part.stream->mutex());
+  if (part.buffer.size() == 0) {
+    part.buffer = Buffer<std::byte>(*part.stream, bytes(part.range.size()));
+  }
+}
+
 std::byte* ShardedStorage::on_device(ShardId shard, Access access) {
   Part& part = parts_[position(shard)];
   if (part.range.size() == 0) return nullptr;
   if (part.stream->shares_host_memory()) return on_host(shard, access) + bytes(part.range.begin);
 
   const std::lock_guard turn(part.stream->mutex());
-  if (part.buffer.size() == 0)
-    part.buffer = Buffer<std::byte>(*part.stream, bytes(part.range.size()));
+  reserve(shard);
   if (!part.device_valid && access != Access::overwrite) {
     if (part.host_valid) {
       part.buffer.upload({host_memory() + bytes(part.range.begin), part.buffer.size()});

@@ -113,7 +113,8 @@ TEST(RunOnShards, ReportsAMissedCollectiveInsteadOfHanging) {
 TEST(RunOnShards, ReportsMessagesOfDifferentLengths) {
   const auto body = [](Shard shard, int rank) { meet(shard, 1 + rank); };
   EXPECT_THAT([&] { run_on_three_shards(body); },
-              ThrowsMessage<std::logic_error>(HasSubstr("different lengths")));
+              ThrowsMessage<std::logic_error>(
+                  HasSubstr("but shard 1 reached all_reduce_host (sum, 16 bytes")));
 }
 
 TEST(RunOnShards, ReducesInStreamOrderAndWaitsForQueuedWork) {

@@ -44,6 +44,21 @@ TEST(DevicePool, TakesALeaseBackOnAnException) {
   EXPECT_EQ(pool.lease().device(), Device::cuda(4));
 }
 
+TEST(DevicePool, TriesOnlyDevicesWithRoomAndLeasesCanBeMoved) {
+  DevicePool pool(simulated("cuda:4,cuda:1,cuda:6"), 2);
+  const auto not_one = [](Device device) { return device.id != 1; };
+  std::vector<Lease> leases;
+  std::string ids;
+  while (std::optional<Lease> lease = pool.try_lease(not_one)) {
+    ids += std::to_string(lease->device().id);
+    leases.push_back(std::move(*lease));
+  }
+  EXPECT_EQ(ids, "4646");
+  EXPECT_EQ(leases[1].devices().name(), "cuda:6");
+  leases.erase(leases.begin() + 1);
+  EXPECT_EQ(pool.try_lease(not_one)->device(), Device::cuda(6));
+}
+
 TEST(DevicePool, RefusesACapOfZero) { EXPECT_THROW(DevicePool(DeviceSet::cpu(), 0), InputError); }
 
 TEST(DevicePool, KeepsItsCapAmongManyThreads) {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "shardboost/runtime/reduce.hpp"
 #include "support/on_devices.hpp"
 #include "support/refusal.hpp"
 #include "support/sequence.hpp"
@@ -45,6 +46,21 @@ std::vector<int> find_winners(const DeviceSet& devices, const std::vector<float>
   return std::move(winners).take_host();
 }
 
+/// Takes a lambda with a twin through each kind of launch.
+void expect_twin_lambdas_to_work(const DeviceSet& devices, int factor) {
+  const ShardedVector<int> in(sequence<int>(1000), Distribution::block(devices));
+  ShardedVector<int> out(1000, Distribution::block(devices));
+  transform_elements(out, SB_LAMBDA((int value) { return factor * value; }), in);
+  const auto add_row = SB_LAMBDA((Row row, Span<int> values) {
+    values[row] += static_cast<int>(row.global());
+    return RowStatus::ok();
+  });
+  transform(1000, add_row, out);
+  const auto larger = SB_LAMBDA((int a, int b) { return a < b ? b : a; });
+  const auto element = SB_LAMBDA((Index row, Span<int> values) { return values[row]; });
+  EXPECT_EQ(transform_reduce(1000, element, 0, larger, out), (factor + 1) * 999);
+}
+
 struct Accumulate {
   SB_HOST_DEVICE void operator()(Index row, Span<const int> terms, Span<int> sums) const {
     sums[row] += terms[row];
@@ -71,6 +87,8 @@ TEST_P(ShardTransforms, RunALambdaOnGroupsOfElements) {
     EXPECT_TRUE(find_winners(devices, scores, classes) == winners) << rows;
   }
 }
+
+TEST_P(ShardTransforms, RunTwinLambdas) { expect_twin_lambdas_to_work(devices, 3); }
 
 TEST_P(ShardTransforms, UpdateAVectorInPlace) { expect_accumulation(devices); }
 
@@ -172,6 +190,17 @@ TEST(ShardTransform, ShowsBothLayoutsAndChangesNothing) {
       refusal([&] { transform(6, Accumulate{}, terms, overwrite(sums)); }),
       HasSubstr("vector 2 has its rows on cuda:1 [0, 2), cuda:4 [2, 6), but they are needed "
                 "on cuda:1 [0, 3), cuda:4 [3, 6);"));
+  EXPECT_EQ(to_vector(sums.host()), sequence<int>(6));
+}
+
+TEST(ShardTransform, ChangesNothingIfOneDeviceIsOutOfMemory) {
+  const DeviceSet devices = test::simulated("cuda:1,cuda:4");
+  const ShardedVector<int> ones(6, Distribution::block(devices), 1);
+  ShardedVector<int> sums(sequence<int>(6), Distribution::block(devices));
+  ones.reserve(ShardId(1));
+  SimulatedStream::of(devices, 1).run_out_of_memory();
+  EXPECT_THROW(transform(6, Accumulate{}, ones, sums), DeviceError);
+  EXPECT_THROW(transform(6, Accumulate{}, ones, overwrite(sums)), DeviceError);
   EXPECT_EQ(to_vector(sums.host()), sequence<int>(6));
 }
 

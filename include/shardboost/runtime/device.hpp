@@ -40,4 +40,8 @@ struct GpuInventory {
 
 GpuInventory find_gpus();
 
+/// The GPUs on which this process has opened a stream, so that the next one opens quickly. Asking
+/// does not start CUDA. A forked child has none.
+std::vector<Device> started_gpus();
+
 }  // namespace shardboost

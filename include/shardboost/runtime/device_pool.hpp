@@ -20,20 +20,24 @@ class DevicePool {
   class Lease {
    public:
     ~Lease();
+    Lease(Lease&& other) noexcept;
+    Lease& operator=(Lease&& other) noexcept;
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
 
-    [[nodiscard]] Device device() const { return devices_.device(ShardId(0)); }
-    /// A set of that one device, with a stream that no other lease has at the same time.
-    [[nodiscard]] const DeviceSet& devices() const { return devices_; }
+    [[nodiscard]] Device device() const;
+    /// A set of that one device, with a stream that no other lease has at the same time. The
+    /// stream is opened at the first call.
+    [[nodiscard]] const DeviceSet& devices() const;
 
    private:
     friend DevicePool;
-    Lease(DevicePool& pool, Entry& entry, DeviceSet devices);
+    Lease(DevicePool& pool, Entry& entry);
 
-    DevicePool& pool_;
-    Entry& entry_;
-    DeviceSet devices_;
+    DevicePool* pool_;
+    /// Null after a move.
+    Entry* entry_;
+    mutable std::optional<DeviceSet> devices_;
   };
 
   /// With a cap, a device has that many leases at most, which divide its host threads.
@@ -41,6 +45,9 @@ class DevicePool {
 
   /// The device with the fewest leases, the earliest on a tie. Waits while all are at their cap.
   [[nodiscard]] Lease lease();
+  /// The same among the devices that `has_room` accepts, without waiting. `has_room` must not use
+  /// the pool.
+  [[nodiscard]] std::optional<Lease> try_lease(FunctionRef<bool(Device)> has_room);
 
   /// Calls `body` for each job in [0, jobs), in order of starting, each with a lease. As many run
   /// at once as the cap allows; without a cap, one for each device. After an exception no job
@@ -54,6 +61,9 @@ class DevicePool {
     int leases = 0;
     std::vector<DeviceSet> idle = {};
   };
+
+  /// Null if there is none. The mutex must be held.
+  Entry* least_used(FunctionRef<bool(Device)> has_room);
 
   DeviceSet devices_;
   std::optional<int> cap_;

@@ -11,6 +11,9 @@
 #include "shardboost/runtime/stream.hpp"
 
 namespace shardboost {
+namespace detail {
+struct RunCache;
+}
 
 /// A position in a device set, counted from 0. No number or Device converts to it.
 class ShardId {
@@ -60,6 +63,9 @@ class DeviceSet {
 
   /// Waits for the work that is queued on all shards.
   void synchronize() const;
+
+  /// What one `run_on_shards` keeps for the next.
+  [[nodiscard]] detail::RunCache& run_cache() const;
 
   /// Whether both hold the very same streams.
   friend bool operator==(const DeviceSet&, const DeviceSet&) = default;

@@ -7,6 +7,7 @@
 #include "shardboost/runtime/detail/launch_cpu.hpp"
 #include "shardboost/runtime/error.hpp"
 #include "shardboost/runtime/grid.hpp"
+#include "shardboost/runtime/lambda.hpp"
 #include "shardboost/runtime/stream.hpp"
 #include "shardboost/runtime/totals.hpp"
 
@@ -50,8 +51,9 @@ inline namespace SB_COMPILER_NAMESPACE {
 template <class Kernel>
 void for_each(Stream& stream, Grid grid, const Kernel& kernel) {
   if (grid.batches == 0 || grid.count == 0) return;
-  detail::with_back_end(
-      stream, [&](auto back_end, auto& where) { back_end.for_each(where, grid, kernel); });
+  detail::with_back_end(stream, [&](auto back_end, auto& where) {
+    back_end.for_each(where, grid, detail::version_for(back_end, kernel));
+  });
 }
 
 /// Calls `kernel(batch)(index, total)` over the grid, with a `Kernel::Total` (some `Totals`), and
@@ -60,7 +62,9 @@ template <class Kernel>
 void reduce_each(Stream& stream, Grid grid, const Kernel& kernel, std::uint64_t* results) {
   if (grid.batches == 0 || grid.count == 0) return;
   detail::with_back_end(stream, [&](auto back_end, auto& where) {
-    back_end.template reduce_each<typename Kernel::Total>(where, grid, kernel, results);
+    const auto& version = detail::version_for(back_end, kernel);
+    using Total = typename std::remove_cvref_t<decltype(version)>::Total;
+    back_end.template reduce_each<Total>(where, grid, version, results);
   });
 }
 
@@ -71,7 +75,8 @@ T fold(Stream& stream, Grid grid, const Kernel& kernel, const T& if_empty, const
   static_assert(std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T>);
   if (grid.batches == 0 || grid.count == 0) return if_empty;
   const auto partials = detail::with_back_end(stream, [&](auto back_end, auto& where) {
-    return back_end.template fold<T>(where, grid, kernel, combine);
+    return back_end.template fold<T>(where, grid, detail::version_for(back_end, kernel),
+                                     detail::version_for(back_end, combine));
   });
   T result = partials.front().value;
   for (std::size_t part = 1; part < partials.size(); ++part) {

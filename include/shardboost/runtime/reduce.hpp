@@ -38,8 +38,8 @@ T fold_rows(Rows rows, StepUnit unit, const Functor& functor, T initial, const C
             Arguments... arguments) {
   const RowPlan plan = plan_rows(rows, unit, arguments...);
   std::vector<std::optional<T>> by_shard(plan.devices().shards().size());
-  const auto launch = [&]<class Step>(ShardId shard, Stream& stream, Grid grid, const Step& step) {
-    by_shard[shard.index()] = fold(stream, grid, OneBatch<Step>{step}, initial, combine);
+  const auto launch = [&](ShardId shard, Stream& stream, Grid grid, const auto& step) {
+    by_shard[shard.index()] = fold(stream, grid, one_batch(step), initial, combine);
   };
   launch_rows(plan, true, functor, launch, arguments...);
   for (const std::optional<T>& value : by_shard) {

@@ -77,6 +77,9 @@ class ShardedVector {
   /// Whether `read` or `write` would copy the shard's elements from the host.
   [[nodiscard]] bool needs_upload(ShardId shard) const { return storage_->needs_upload(shard); }
 
+  /// Allocates what `read` and `write` would for the shard, and neither copies nor changes a value.
+  void reserve(ShardId shard) const { storage_->reserve(shard); }
+
   /// The shard's elements in its device's memory, for work on its stream.
   [[nodiscard]] Span<const T> read(ShardId shard) const { return on_device(shard, Access::read); }
   /// The same, to be changed.

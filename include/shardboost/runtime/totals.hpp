@@ -7,12 +7,13 @@
 namespace shardboost {
 
 /// Sums wrap round, so they also serve signed integers and fields packed into one word.
-enum class ReduceOp : std::uint8_t { sum, max };
+enum class ReduceOp : std::uint8_t { sum, max, min };
 
 /// Unsigned integers that are reduced together. Integers, because their result has no order.
 /// A narrow `Word` vectorises better; it must hold whatever one thread gathers.
 template <ReduceOp Op, int Count, class Word = std::uint64_t>
 struct Totals {
+  static_assert(Op != ReduceOp::min, "words start at 0; take the largest complement instead");
   static constexpr ReduceOp op = Op;
   static constexpr int count = Count;
 

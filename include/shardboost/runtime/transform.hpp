@@ -44,8 +44,8 @@ template <class Functor, class... Arguments>
 void transform_rows(Rows rows, StepUnit unit, const Functor& functor, Arguments... arguments) {
   using Result = RowResult<Functor, Arguments...>;
   if constexpr (std::is_void_v<Result>) {
-    const auto launch = []<class Step>(ShardId, Stream& stream, Grid grid, Step step) {
-      for_each(stream, grid, OneBatch<Step>{std::move(step)});
+    const auto launch = [](ShardId, Stream& stream, Grid grid, const auto& step) {
+      for_each(stream, grid, one_batch(step));
     };
     const RowPlan plan = plan_rows(rows, unit, arguments...);
     launch_rows(plan, false, functor, launch, arguments...);
@@ -68,7 +68,8 @@ inline namespace SB_COMPILER_NAMESPACE {
 /// GPUs may still be at work when it returns; whatever uses the vectors next waits for them. If the
 /// functor returns a RowStatus, the call waits, and after all rows have run throws KernelError for
 /// the first rejected one. Throws InputError, before it changes anything, unless every vector has
-/// one group for each row, and has it on the same shard.
+/// one group for each row, and has it on the same shard. If a device has no room for the vectors,
+/// it throws DeviceError before any row runs.
 template <class Functor, class... Vectors>
 void transform(Rows rows, const Functor& functor, Vectors&&... vectors) {
   detail::transform_rows(rows, detail::StepUnit::row, functor, detail::argument(vectors)...);
@@ -77,8 +78,11 @@ void transform(Rows rows, const Functor& functor, Vectors&&... vectors) {
 /// Sets `out[i] = functor(inputs[i]...)` for every element. `out` may also be an input.
 template <class T, class Functor, class... Vectors>
 void transform_elements(ShardedVector<T>& out, const Functor& functor, Vectors&&... inputs) {
+  const auto map = []<class Version>(const Version& version) {
+    return detail::MapElements<Version>{version};
+  };
   detail::transform_rows(detail::rows_of(out), detail::StepUnit::element,
-                         detail::MapElements<Functor>{functor}, overwrite(out),
+                         detail::wrap_each(functor, map), overwrite(out),
                          detail::argument(inputs).only_read()...);
 }
 

@@ -101,6 +101,8 @@ class CudaStream final : public Stream {
 
   void copy_from(const Stream& source, void* to, const void* from, std::size_t bytes) override {
     const Scope scope(*this);
+    Gpu::get(source.device().id).open_to(device().id);
+    gpu_.open_to(source.device().id);
     check_cuda(cudaMemcpyPeerAsync(to, device().id, from, source.device().id, bytes, stream_),
                "copy between GPUs");
   }

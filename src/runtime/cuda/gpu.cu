@@ -1,3 +1,6 @@
+#include <unistd.h>
+
+#include <atomic>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -10,18 +13,41 @@ namespace shardboost {
 
 using detail::check_cuda;
 
-Gpu& Gpu::get(int id) {
+namespace {
+
+struct Started {
+  std::map<int, Gpu*> gpus;
+  std::mutex mutex;
+  std::atomic<pid_t> process = 0;
+};
+
+Started& started() {
   // Never destroyed: at exit CUDA may shut down first, and a static stream may close last.
-  static auto& started = *new std::map<int, Gpu*>;
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
-  Gpu*& gpu = started[id];
-  if (gpu == nullptr) gpu = new Gpu(id);
-  return *gpu;
+  static Started& instance = *new Started;
+  return instance;
+}
+
+}  // namespace
+
+std::vector<Device> started_gpus() {
+  std::vector<Device> devices;
+  if (started().process != getpid()) return devices;
+  const std::lock_guard lock(started().mutex);
+  for (const auto& [id, gpu] : started().gpus) devices.push_back(Device::cuda(id));
+  return devices;
+}
+
+Gpu& Gpu::get(int id) {
+  const std::lock_guard lock(started().mutex);
+  if (!started().gpus.contains(id)) {
+    started().gpus.emplace(id, new Gpu(id));
+    started().process = getpid();
+  }
+  return *started().gpus.at(id);
 }
 
 // A pool of our own, because the settings of the default one belong to the application.
-Gpu::Gpu(int id) : context_(id) {
+Gpu::Gpu(int id) : id_(id), context_(id) {
   const PrimaryContext::Guard guard(context_);
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
@@ -32,6 +58,18 @@ Gpu::Gpu(int id) : context_(id) {
   std::uint64_t threshold = std::numeric_limits<std::uint64_t>::max();
   check_cuda(cudaMemPoolSetAttribute(memory_pool_, cudaMemPoolAttrReleaseThreshold, &threshold),
              "set up a memory pool");
+}
+
+void Gpu::open_to(int peer) {
+  if (peer == id_) return;
+  const std::lock_guard lock(peers_mutex_);
+  if (!peers_.insert(peer).second) return;
+  cudaMemAccessDesc access{};
+  access.location.type = cudaMemLocationTypeDevice;
+  access.location.id = peer;
+  access.flags = cudaMemAccessFlagsProtReadWrite;
+  // It fails between GPUs that have no direct link, and their copies then go through the host.
+  if (cudaMemPoolSetAccess(memory_pool_, &access, 1) != cudaSuccess) cudaGetLastError();
 }
 
 std::size_t Gpu::free_memory() const {

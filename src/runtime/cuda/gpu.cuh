@@ -3,6 +3,8 @@
 #include <cuda_runtime.h>
 
 #include <cstddef>
+#include <mutex>
+#include <set>
 
 #include "runtime/cuda/context.cuh"
 #include "runtime/cuda/pinned_cache.cuh"
@@ -19,6 +21,9 @@ class Gpu {
   [[nodiscard]] cudaMemPool_t memory_pool() const { return memory_pool_; }
   [[nodiscard]] PinnedCache& pinned_cache() { return pinned_cache_; }
 
+  /// Lets another GPU reach the pool's memory directly, if the hardware allows.
+  void open_to(int peer);
+
   /// Includes what the pool holds idle. The context must be current, here and in `trim`.
   [[nodiscard]] std::size_t free_memory() const;
   /// Gives idle memory back to the driver, but for enough to serve a small run.
@@ -27,9 +32,12 @@ class Gpu {
  private:
   explicit Gpu(int id);
 
+  int id_;
   PrimaryContext context_;
   cudaMemPool_t memory_pool_ = nullptr;
   PinnedCache pinned_cache_;
+  std::mutex peers_mutex_;
+  std::set<int> peers_;
 };
 
 }  // namespace shardboost

@@ -19,6 +19,8 @@
 namespace shardboost::detail {
 
 struct CpuLaunch {
+  static constexpr bool is_gpu = false;
+
   template <class Kernel>
   static void for_each(ThreadPool& pool, Grid grid, const Kernel& kernel) {
     run(pool, grid, [&](Index batch, Range range) {

@@ -130,6 +130,8 @@ __global__ void __launch_bounds__(scan_threads) scan_kernel(const __grid_constan
 }
 
 struct CudaLaunch {
+  static constexpr bool is_gpu = true;
+
   template <class Kernel>
   static void for_each(Stream& stream, Grid grid, const Kernel& kernel) {
     // Threads that prefetch are quickest when each block has a single tile.

@@ -47,6 +47,11 @@ struct OneBatch {
   SB_HOST_DEVICE const Step& operator()(Index /*batch*/) const { return step; }
 };
 
+template <class Steps>
+auto one_batch(const Steps& steps) {
+  return wrap_each(steps, []<class Step>(const Step& step) { return OneBatch<Step>{step}; });
+}
+
 /// Has `Tally::add(total, result, row)` gather the results of the steps from `first` on.
 template <class Tally, class Step>
 struct TallyKernel {
@@ -114,6 +119,10 @@ template <class Functor, class Launch, class... Arguments>
 void launch_rows(const RowPlan& plan, bool waits, const Functor& functor, const Launch& launch,
                  const Arguments&... arguments) {
   const DeviceSet& devices = plan.devices();
+  // No shard starts, and no vector gives up its values, until all have their memory.
+  for ([[maybe_unused]] const ShardId shard : devices.shards()) {
+    (arguments.vector().reserve(shard), ...);
+  }
   const bool blocks =
       waits || std::any_of(devices.shards().begin(), devices.shards().end(), [&](ShardId shard) {
         return devices.stream(shard).native_handle() == nullptr ||
@@ -122,8 +131,10 @@ void launch_rows(const RowPlan& plan, bool waits, const Functor& functor, const 
   on_each_shard(devices, blocks, [&](ShardId shard, Stream& stream) {
     const Index steps = plan.steps(shard).size();
     if (steps == 0) return;
-    launch(shard, stream, plan.grid(stream, steps),
-           row_step(plan, shard, functor, std::index_sequence_for<Arguments...>(), arguments...));
+    const auto step_of = [&](const auto& version) {
+      return row_step(plan, shard, version, std::index_sequence_for<Arguments...>(), arguments...);
+    };
+    launch(shard, stream, plan.grid(stream, steps), wrap_each(functor, step_of));
   });
 }
 
@@ -135,15 +146,21 @@ std::vector<typename Tally::Total> tally_rows(Rows rows, StepUnit unit, const Fu
   const RowPlan plan = plan_rows(rows, unit, arguments...);
   std::vector<Total> totals;
   std::mutex mutex;
-  const auto launch = [&]<class Step>(ShardId, Stream& stream, Grid grid, const Step& step) {
+  ShardedVector<std::uint64_t> scratch(plan.devices().size() * Total::count,
+                                       Distribution::block(plan.devices()));
+  for (const ShardId shard : plan.devices().shards()) scratch.reserve(shard);
+  const auto launch = [&](ShardId shard, Stream& stream, Grid grid, const auto& steps) {
     constexpr Index most_in_a_total = Index{1} << 31;
-    Buffer<std::uint64_t> words(stream, Total::count);
+    const Span<std::uint64_t> words = scratch.overwrite(shard);
     for (Index first = 0; first < grid.count; first += most_in_a_total) {
       Grid slice = grid;
       slice.count = std::min(most_in_a_total, grid.count - first);
-      words.zero();
-      reduce_each(stream, slice, TallyKernel<Tally, Step>{step, first}, words.data());
+      const auto tally = [&]<class Step>(const Step& step) {
+        return TallyKernel<Tally, Step>{step, first};
+      };
       Total total;
+      stream.zero(words.data(), sizeof total.words);
+      reduce_each(stream, slice, wrap_each(steps, tally), words.data());
       stream.download(total.words, words.data(), sizeof total.words);
       const std::lock_guard lock(mutex);
       totals.push_back(total);

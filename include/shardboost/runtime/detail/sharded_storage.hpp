@@ -35,6 +35,7 @@ class ShardedStorage {
   /// Whether reading the shard on its device needs an upload.
   [[nodiscard]] bool needs_upload(ShardId shard) const;
 
+  void reserve(ShardId shard);
   std::byte* on_device(ShardId shard, Access access);
   /// The start of the whole array, of which the shard's elements are up to date.
   std::byte* on_host(ShardId shard, Access access);

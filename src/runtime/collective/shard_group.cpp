@@ -1,0 +1,57 @@
+#include "runtime/collective/shard_group.hpp"
+
+#include <stdexcept>
+#include <string>
+
+namespace shardboost::detail {
+
+void ShardGroup::together(int shard, const Call& call, std::byte* data,
+                          std::initializer_list<FunctionRef<void()>> steps) {
+  if (spoiled_at_ < meetings_) throw AbandonedCollective();
+  messages_[static_cast<std::size_t>(shard)] = {call, data};
+  wait_for_all();
+  for (const FunctionRef<void()>& step : steps) {
+    const std::uint64_t meeting = meetings_;
+    try {
+      if (&step == steps.begin()) check_calls();
+      step();
+    } catch (...) {
+      spoiled_at_ = meeting;
+      wait_for_all();
+      throw;
+    }
+    wait_for_all();
+    if (spoiled_at_ == meeting) throw AbandonedCollective();
+  }
+}
+
+void ShardGroup::leave() {
+  deserted_ = true;
+  all_arrived_.wake_all();
+}
+
+void ShardGroup::check_calls() const {
+  const Call& first = messages_.front().call;
+  for (std::size_t shard = 1; shard < messages_.size(); ++shard) {
+    if (messages_[shard].call == first) continue;
+    throw std::logic_error(describe_mismatch("shard 0", first, "shard " + std::to_string(shard),
+                                             messages_[shard].call));
+  }
+}
+
+void ShardGroup::wait_for_all() {
+  if (deserted_) throw AbandonedCollective();
+  const std::uint64_t meeting = meetings_;
+  if (++arrived_ == size()) {
+    arrived_ = 0;
+    ++meetings_;
+    all_arrived_.wake_all();
+    return;
+  }
+  // With more shards than cores, the one that is awaited may need this very core.
+  all_arrived_.wait_until(WaitPoint::Manner::give_way,
+                          [&] { return meetings_ != meeting || deserted_; });
+  if (meetings_ == meeting) throw AbandonedCollective();
+}
+
+}  // namespace shardboost::detail
