@@ -29,6 +29,8 @@ struct GpuInfo {
   int multiprocessors = 0;
   int compute_major = 0;
   int compute_minor = 0;
+  /// The same in every process, whatever its `device` is there.
+  std::string uuid = {};
 };
 
 /// The GPUs that CUDA shows to this process. Listing them creates no context.

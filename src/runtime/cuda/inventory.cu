@@ -21,6 +21,13 @@ std::string explain_absence(cudaError_t status) {
   return "the NVIDIA driver is too old for CUDA " + std::to_string(CUDART_VERSION / 1000);
 }
 
+std::string hexadecimal(const cudaUUID_t& uuid) {
+  constexpr const char* digits = "0123456789abcdef";
+  std::string text;
+  for (const unsigned char byte : uuid.bytes) text += {digits[byte / 16], digits[byte % 16]};
+  return text;
+}
+
 GpuInfo describe_gpu(int id) {
   cudaDeviceProp properties{};
   detail::check_cuda(cudaGetDeviceProperties(&properties, id), "describe a GPU");
@@ -29,7 +36,8 @@ GpuInfo describe_gpu(int id) {
           .memory_bytes = properties.totalGlobalMem,
           .multiprocessors = properties.multiProcessorCount,
           .compute_major = properties.major,
-          .compute_minor = properties.minor};
+          .compute_minor = properties.minor,
+          .uuid = hexadecimal(properties.uuid)};
 }
 
 GpuInventory take_inventory() {
