@@ -28,6 +28,7 @@ all: configure
 
 demo: all
 	$(BIN)/shardboost cv data/diamonds.csv.gz --target price --out build/demo
+	@echo "Open build/demo/report.html in a browser."
 
 test: test-cpu
 	@if $(BIN)/shardboost devices | grep -q '^cuda:'; then $(MAKE) test-gpu; \

@@ -26,6 +26,7 @@ shardboost_add_layer(objective metric)
 shardboost_add_layer(model)
 shardboost_add_layer(tree)
 shardboost_add_layer(training)
+shardboost_add_layer(report)
 
 target_compile_features(shardboost_runtime PUBLIC cxx_std_20)
 target_include_directories(shardboost_runtime PUBLIC
@@ -45,6 +46,6 @@ endif()
 
 add_library(shardboost INTERFACE)
 add_library(shardboost::shardboost ALIAS shardboost)
-target_link_libraries(shardboost INTERFACE shardboost_training)
+target_link_libraries(shardboost INTERFACE shardboost_report)
 
 set(shardboost_libraries ${shardboost_libraries} shardboost PARENT_SCOPE)

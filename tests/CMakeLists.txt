@@ -1,4 +1,4 @@
-shardboost_glob_sources(sources support runtime data objective metric model tree training)
+shardboost_glob_sources(sources support runtime data objective metric model tree training report)
 add_executable(shardboost_tests ${sources})
 target_include_directories(shardboost_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(shardboost_tests PRIVATE
