@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,10 @@ struct Schema {
   /// Sorted (by value if `numeric_classes`); empty for regression.
   std::vector<std::string> classes;
   bool numeric_classes = false;
+  /// Set if training had an offset: the name of its column, which may be empty.
+  std::optional<std::string> offset = std::nullopt;
+  /// An entry that a sparse matrix leaves out is missing, not zero, as for a model from XGBoost.
+  bool absent_is_missing = false;
 
   friend bool operator==(const Schema&, const Schema&) = default;
 };

@@ -42,11 +42,15 @@ struct Table {
   static Table from_matrix(const double* values, Index rows, Index columns);
 };
 
-/// Features with a target, and optionally a weight, for each of their rows.
+/// Features with a target for each of their rows.
 struct LabelledTable {
   Table features;
   Column target;
   std::optional<Column> weight = std::nullopt;
+  /// Added to each row's margin, such as the log of an exposure. Prediction then needs one too.
+  std::optional<Column> offset = std::nullopt;
+  /// Rows with the same value are ranked against each other, and must be next to each other.
+  std::optional<Column> query = std::nullopt;
 };
 
 /// Bad input at a known place, so that a caller that read it from a file can name the line.

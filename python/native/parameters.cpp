@@ -19,7 +19,8 @@ void bind_parameters(nb::module_& module) {
   nb::enum_<ParameterInfo::Type>(module, "ParameterType")
       .value("integer", ParameterInfo::Type::integer)
       .value("real", ParameterInfo::Type::real)
-      .value("choice", ParameterInfo::Type::choice);
+      .value("choice", ParameterInfo::Type::choice)
+      .value("json", ParameterInfo::Type::json);
   nb::class_<ParameterInfo>(module, "ParameterInfo")
       .def_ro("name", &ParameterInfo::name)
       .def_ro("aliases", &ParameterInfo::aliases)

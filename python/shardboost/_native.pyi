@@ -33,6 +33,7 @@ class ParameterType(enum.Enum):
     integer = 0
     real = 1
     choice = 2
+    json = 3
 
 class ParameterInfo:
     name: str

@@ -1,5 +1,6 @@
 """Keyword arguments to and from the engine's parameters."""
 
+import json
 import numbers
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -10,6 +11,7 @@ _PARSERS: dict[_native.ParameterType, Callable[[str], Any]] = {
     _native.ParameterType.integer: int,
     _native.ParameterType.real: float,
     _native.ParameterType.choice: str,
+    _native.ParameterType.json: json.loads,
 }
 # XGBoost's parameters for what are resources here, and so unknown to the table of parameters.
 _RESOURCES = {"device": "devices", "n_jobs": "threads", "nthread": "threads"}

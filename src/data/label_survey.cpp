@@ -140,4 +140,24 @@ LabelSurvey survey_labels(Index rows, FunctionRef<void(Range, double*)> read_tar
   return survey;
 }
 
+Index find_outside(const NumberReader& values, LabelRange range, FunctionRef<bool(Index)> matters,
+                   ThreadPool& pool) {
+  const Index rows = values.cells().rows();
+  std::vector<Index> found(static_cast<std::size_t>(pool.size()), rows);
+  pool.run_ranges(rows, task_rows, [&](Range task, int worker) {
+    Index& own = found[static_cast<std::size_t>(worker)];
+    std::array<double, label_block> block{};
+    for (Index first = task.begin; first < std::min(task.end, own); first += label_block) {
+      const Index end = std::min(first + label_block, task.end);
+      values.read({first, end}, block.data());
+      for (Index row = first; row < end; ++row) {
+        const double value = block[static_cast<std::size_t>(row - first)];
+        const bool inside = value >= range.low && value <= range.high;
+        if (!inside && matters(row)) own = std::min(own, row);
+      }
+    }
+  });
+  return std::ranges::min(found);
+}
+
 }  // namespace shardboost

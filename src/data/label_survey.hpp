@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "data/number_reader.hpp"
+#include "data/objective_traits.hpp"
 #include "shardboost/runtime/function_ref.hpp"
 #include "shardboost/runtime/thread_pool.hpp"
 
@@ -33,5 +34,9 @@ struct LabelSurvey {
 LabelSurvey survey_labels(Index rows, FunctionRef<void(Range, double*)> read_targets,
                           const std::optional<NumberReader>& weights, int most_values,
                           ThreadPool& pool);
+
+/// The first row that `matters` whose value is not in the range; else the number of rows.
+Index find_outside(const NumberReader& values, LabelRange range, FunctionRef<bool(Index)> matters,
+                   ThreadPool& pool);
 
 }  // namespace shardboost

@@ -6,52 +6,15 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <unordered_map>
 
-#include "data/category_index.hpp"
+#include "data/label_cells.hpp"
+#include "data/label_classes.hpp"
+#include "data/label_queries.hpp"
 #include "data/label_survey.hpp"
 #include "data/text.hpp"
 
 namespace shardboost {
 namespace {
-
-constexpr int max_classes = 1000;
-/// Whole numbers are taken for class codes up to this many, with this many rows each on average.
-constexpr int max_guessed_classes = 20;
-constexpr Index rows_per_guessed_class = 5;
-
-constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
-
-/// For each entry of a dictionary, the position of the first with its text; NaN if it is blank.
-std::vector<double> first_positions(const std::vector<std::string>& entries) {
-  std::unordered_map<std::string_view, double> firsts(entries.size());
-  std::vector<double> positions;
-  positions.reserve(entries.size());
-  for (const std::string& entry : entries) {
-    const auto own = trimmed(entry).empty() ? not_a_number : static_cast<double>(positions.size());
-    positions.push_back(firsts.try_emplace(entry, own).first->second);
-  }
-  return positions;
-}
-
-/// A cell as the user gave it; empty if it is missing.
-std::string cell_text(const Cells& cells, const Column& column, Index row) {
-  const auto text = [](auto number) { return std::isnan(number) ? "" : number_text(number); };
-  if (column.type == ColumnType::float32) return text(cells.at<float>(row));
-  if (column.type == ColumnType::float64) return text(cells.at<double>(row));
-  const std::size_t slot = cells.slot_at(row);
-  return slot == 0 ? "" : column.categories[slot - 1];
-}
-
-void check_finite(const NumberReader& reader, const Column& column, Index row) {
-  const double value = reader.at(row);
-  if (std::isfinite(value)) return;
-  const Cells& cells = reader.cells();
-  if (std::isinf(value)) throw cells.error(row, "is infinite; remove the row or correct it");
-  const std::string text = cell_text(cells, column, row);
-  if (parse_cell(text)) throw cells.error(row, "is missing; remove the row or fill it in");
-  throw cells.error(row, "is " + quote(text) + ", not a number; remove the row or correct it");
-}
 
 /// Says what is wrong with a row that the survey found bad.
 [[noreturn]] void refuse_row(Index row, const LabelledTable& data, const NumberReader& targets,
@@ -70,71 +33,6 @@ void check_finite(const NumberReader& reader, const Column& column, Index row) {
       row, fmt::format("is {}, which is not among the training classes ({}); remove the row or "
                        "train on that class too",
                        quote(cell_text(targets.cells(), data.target, row)), quote_some(classes)));
-}
-
-struct Classes {
-  std::vector<std::string> names;
-  std::vector<Index> rows;
-};
-
-Classes name_classes(const LabelSurvey& survey, const Column& target) {
-  Classes classes;
-  std::vector<CategoryCount> spellings;
-  for (const auto& [value, rows] : survey.value_rows) {
-    if (target.type == ColumnType::category) {
-      spellings.push_back({target.categories[static_cast<std::size_t>(value)], rows});
-      continue;
-    }
-    classes.names.push_back(target.type == ColumnType::float32
-                                ? number_text(static_cast<float>(value))
-                                : number_text(value));
-    classes.rows.push_back(rows);
-  }
-  spellings = merge_categories(spellings);
-  std::ranges::sort(spellings, {}, &CategoryCount::name);
-  for (const auto& [name, rows] : spellings) {
-    classes.names.emplace_back(name);
-    classes.rows.push_back(rows);
-  }
-  return classes;
-}
-
-/// Whether the names are `first`, `first + 1` and so on.
-bool counts_up_from(int first, const std::vector<std::string>& names) {
-  return std::ranges::all_of(
-      names, [&first](const auto& name) { return name == std::to_string(first++); });
-}
-
-/// `values` is empty if there are many. One value counts as classes, to be refused as such.
-Objective guess_objective(const std::vector<std::string>& values, Index rows, bool text) {
-  if (values.size() == 1 || values.size() == 2) return Objective::logistic;
-  const bool class_codes = !values.empty() && rows >= rows_per_guessed_class * std::ssize(values) &&
-                           (counts_up_from(0, values) || counts_up_from(1, values));
-  return text || class_codes ? Objective::softmax : Objective::squared_error;
-}
-
-/// `classes` is empty if there are more than `max_classes`.
-void check_classes(const Labels& labels, const std::string& title) {
-  const auto& classes = labels.classes();
-  const Index count = std::ssize(classes);
-  if (count == 0 || (count > max_guessed_classes && 2 * count > labels.counted_rows())) {
-    throw InputError(fmt::format(
-        "{} has {} distinct values in {} rows, too many to be classes; for a quantity, give "
-        "numbers and the objective {}, and for an id, choose another target",
-        title, count == 0 ? fmt::format("over {}", max_classes) : std::to_string(count),
-        labels.counted_rows(), name(Objective::squared_error)));
-  }
-  if (count == 1) {
-    throw InputError(fmt::format(
-        "{} has only one class, {}{}; there is nothing to learn without a second", title,
-        quote(classes.front()),
-        labels.counted_rows() < labels.rows() ? ", in the rows of positive weight" : ""));
-  }
-  if (count > 2 && labels.objective() == Objective::logistic) {
-    throw InputError(fmt::format("{} needs two classes, but {} has {} ({}); use {}",
-                                 name(Objective::logistic), title, count, quote_some(classes),
-                                 name(Objective::softmax)));
-  }
 }
 
 }  // namespace
@@ -162,7 +60,9 @@ void Labels::take_weights(const LabelSurvey& survey) {
     throw InputError(fmt::format("{} is zero in all rows of {}; give some rows a positive weight",
                                  cells.title(), table_title(cells.source())));
   }
-  largest_weight_ = survey.largest_weight;
+  int exponent = 0;
+  if (std::frexp(survey.largest_weight, &exponent) == 0.5) --exponent;
+  weight_factor_ = std::ldexp(1.0, std::min(-exponent, 1023));
   if (survey.least_weight == survey.largest_weight) weights_.reset();
 }
 
@@ -170,9 +70,69 @@ void Labels::match_classes(const Column& target) {
   class_codes_.emplace(targets_.cells(), target, classes_);
 }
 
+void Labels::take_offsets_and_queries(const LabelledTable& data, ThreadPool& pool) {
+  const CellError::Source source = targets_.cells().source();
+  if (data.offset) {
+    if (objective_ == Objective::softmax) {
+      throw InputError(fmt::format(
+          "{} cannot use an offset, which would move all classes alike; leave the offset out",
+          name(objective_)));
+    }
+    if (!is_utf8(data.offset->name)) throw InputError("the offset's name is not UTF-8");
+    offset_name_ = data.offset->name;
+    const NumberReader& offsets =
+        offsets_.emplace(Cells(*data.offset, rows_, "offset", source), *data.offset);
+    const Index row = find_outside(offsets, {}, [](Index /*row*/) { return true; }, pool);
+    if (row < rows_) check_finite(offsets, *data.offset, row);
+  }
+  if (data.query) {
+    query_bounds_ = find_query_bounds(Cells(*data.query, rows_, "query", source), *data.query);
+  } else if (traits(objective_).target == TargetKind::relevance) {
+    throw InputError(fmt::format("{} needs a query for each row of {}; name the query column",
+                                 name(objective_), title()));
+  }
+}
+
+Index Labels::first_outside(LabelRange range, ThreadPool& pool) const {
+  return find_outside(targets_, range, [this](Index row) { return counts(row); }, pool);
+}
+
+void Labels::check_range(LabelRange range, std::string_view user, ThreadPool& pool,
+                         std::string_view advice) const {
+  if (range.words.empty()) return;
+  if (!classes_.empty()) {
+    if (range.low <= 0) return;
+    throw InputError(fmt::format("{} needs targets {}, not classes", user, range.words));
+  }
+  const Index row = first_outside(range, pool);
+  if (row == rows_) return;
+  const double value = targets_.at(row);
+  const bool single = targets_.cells().type() == ColumnType::float32;
+  throw targets_.cells().error(
+      row, fmt::format("is {}, but {} needs targets {}; {}",
+                       single ? number_text(static_cast<float>(value)) : number_text(value), user,
+                       range.words, advice));
+}
+
+void Labels::check_query_weights() const {
+  if (weights_) check_equal_within(query_bounds_, *weights_);
+}
+
+std::string Labels::describe_objective() const {
+  std::string reason = "the target is a quantity";
+  if (traits(objective_).target == TargetKind::relevance) reason = "the rows have queries";
+  if (!classes_.empty()) reason = fmt::format("the target has {} classes", classes_.size());
+  if (objective_ == Objective::softmax && numeric_classes_) {
+    reason += fmt::format("; if these are counts, set the objective to {}, or if ratings, to {}",
+                          name(Objective::poisson), name(Objective::squared_error));
+  }
+  return fmt::format("objective {}, since {}", name(objective_), reason);
+}
+
 Labels Labels::for_training(const LabelledTable& data, std::optional<Objective> objective,
                             ThreadPool& pool) {
-  const bool regression = objective == Objective::squared_error;
+  if (!objective && data.query) objective = Objective::rank_ndcg;
+  const bool regression = objective && traits(*objective).target != TargetKind::classes;
   const bool text = data.target.type == ColumnType::category;
   Labels labels(data, CellError::Source::data, !regression);
 
@@ -187,7 +147,15 @@ Labels Labels::for_training(const LabelledTable& data, std::optional<Objective> 
 
   Classes classes = name_classes(survey, data.target);
   labels.objective_ = objective.value_or(guess_objective(classes.names, survey.counted_rows, text));
-  if (labels.objective_ == Objective::squared_error) return labels;
+  // XGBoost takes fractions under the name binary:logistic too.
+  if (objective == Objective::logistic && !text &&
+      (classes.names.empty() || classes.names.size() > 2) &&
+      labels.first_outside(fractions, pool) == labels.rows_) {
+    labels.objective_ = Objective::logistic_fraction;
+  }
+  labels.check_range(traits(labels.objective_).range, name(labels.objective_), pool);
+  labels.take_offsets_and_queries(data, pool);
+  if (traits(labels.objective_).target != TargetKind::classes) return labels;
 
   labels.classes_ = std::move(classes.names);
   labels.class_rows_ = std::move(classes.rows);
@@ -227,6 +195,12 @@ Labels Labels::for_validation(const LabelledTable& data, const Labels& training,
     refuse_row(survey.first_bad_row, data, labels.targets_, labels.weights_, labels.classes_);
   }
   labels.take_weights(survey);
+  labels.check_range(traits(labels.objective_).range, name(labels.objective_), pool);
+  if (data.offset.has_value() != training.has_offsets()) {
+    throw InputError(fmt::format("only {} has an offset; give one for both tables or for neither",
+                                 data.offset ? labels.title() : training.title()));
+  }
+  labels.take_offsets_and_queries(data, pool);
 
   labels.class_rows_.resize(labels.classes_.size());
   for (const auto& [position, rows] : survey.value_rows) {
@@ -254,15 +228,23 @@ void Labels::read_weights(Range rows, float* out) const {
     std::fill_n(out, rows.size(), 1.0F);
     return;
   }
-  const auto relative = [largest = largest_weight_](double weight) {
+  const auto relative = [factor = weight_factor_](double weight) {
     const float least = weight > 0 ? std::numeric_limits<float>::min() : 0.0F;
-    return std::max(least, static_cast<float>(weight / largest));
+    return std::max(least, static_cast<float>(weight * factor));
   };
   std::array<double, label_block> weights{};
   for (Index first = rows.begin; first < rows.end; first += label_block) {
     const Range block{first, std::min(first + label_block, rows.end)};
     weights_->read(block, weights.data());
     out = std::transform(weights.begin(), weights.begin() + block.size(), out, relative);
+  }
+}
+
+void Labels::read_offsets(Range rows, double* out) const {
+  if (offsets_) {
+    offsets_->read(rows, out);
+  } else {
+    std::fill_n(out, rows.size(), 0.0);
   }
 }
 

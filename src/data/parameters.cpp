@@ -1,16 +1,15 @@
 #include "shardboost/parameters.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 #include <functional>
-#include <limits>
 #include <utility>
 
+#include "data/objective_traits.hpp"
+#include "data/parameters_lists.hpp"
+#include "data/parameters_scalars.hpp"
 #include "data/text.hpp"
 #include "shardboost/runtime/error.hpp"
 #include "shardboost/schema.hpp"
@@ -20,91 +19,12 @@ namespace shardboost {
 namespace {
 
 // In the order of the enumerations.
-constexpr std::array<std::string_view, 3> objective_names{"reg:squarederror", "binary:logistic",
-                                                          "multi:softprob"};
-constexpr std::array<std::string_view, 1> grow_policy_names{"depthwise"};
-
-constexpr double unbounded = std::numeric_limits<double>::max();
-constexpr double largest_int = std::numeric_limits<int>::max();
-
-// The kinds of value. Each parses, checks, prints and describes its own.
-
-struct Whole {
-  using Value = int;
-  static constexpr auto type = ParameterInfo::Type::integer;
-  double low = 1;
-  double high = largest_int;
-
-  /// Search tools often hand whole numbers over as `6.0`.
-  static std::optional<int> parse(std::string_view text) {
-    const auto value = parse_number<double>(text);
-    if (!value || *value != std::trunc(*value) || std::abs(*value) > largest_int) return {};
-    return static_cast<int>(*value);
-  }
-  [[nodiscard]] bool allows(int value) const { return value >= low && value <= high; }
-  static std::string text(int value) { return std::to_string(value); }
-  [[nodiscard]] std::string words() const {
-    if (low == high) return number_text(low) + " (no other value is supported yet)";
-    return fmt::format("a whole number from {} to {}", number_text(low), number_text(high));
-  }
-};
-
-struct Seed {
-  using Value = std::uint64_t;
-  static constexpr auto type = ParameterInfo::Type::integer;
-
-  static std::optional<Value> parse(std::string_view text) {
-    Value value = 0;
-    const char* const first = text.data();
-    const auto [end, error] = std::from_chars(first, first + text.size(), value);
-    if (error != std::errc{} || end != first + text.size()) return {};
-    return value;
-  }
-  static bool allows(Value /*value*/) { return true; }
-  static std::string text(Value value) { return std::to_string(value); }
-  static std::string words() {
-    return fmt::format("a whole number from 0 to {}", std::numeric_limits<Value>::max());
-  }
-};
-
-struct Real {
-  using Value = double;
-  static constexpr auto type = ParameterInfo::Type::real;
-  bool zero_allowed = false;
-  double high = unbounded;
-
-  static std::optional<double> parse(std::string_view text) { return parse_number<double>(text); }
-  [[nodiscard]] bool allows(double value) const {
-    return (zero_allowed ? value >= 0 : value > 0) && value <= high;
-  }
-  static std::string text(double value) { return number_text(value); }
-  [[nodiscard]] std::string words() const {
-    const std::string_view low = zero_allowed ? "of 0 or more" : "above 0";
-    return high == unbounded ? fmt::format("a finite number {}", low)
-                             : fmt::format("a number {} and at most {}", low, number_text(high));
-  }
-};
-
-template <class Enum, const auto& names>
-struct Choice {
-  using Value = Enum;
-  static constexpr auto type = ParameterInfo::Type::choice;
-
-  static std::optional<Enum> parse(std::string_view text) {
-    const auto found = std::ranges::find(names, text);
-    if (found == names.end()) return {};
-    return static_cast<Enum>(found - names.begin());
-  }
-  static bool allows(Enum value) { return static_cast<std::size_t>(value) < names.size(); }
-  static std::string text(Enum value) {
-    const auto position = static_cast<std::size_t>(value);
-    return allows(value) ? std::string(names[position]) : std::to_string(position);
-  }
-  static std::string words() {
-    if (names.size() == 1) return fmt::format("{} (no other value is supported yet)", names[0]);
-    return fmt::format("one of {}", fmt::join(names, ", "));
-  }
-};
+constexpr auto objective_names = [] {
+  std::array<std::string_view, objective_traits.size()> names;
+  std::ranges::transform(objective_traits, names.begin(), &ObjectiveTraits::name);
+  return names;
+}();
+constexpr std::array<std::string_view, 3> grow_policy_names{"depthwise", "lossguide", "symmetric"};
 
 constexpr Real positive{};
 constexpr Real not_negative{.zero_allowed = true};
@@ -124,12 +44,15 @@ struct Entry {
         set([=](Parameters& parameters, std::string_view text) {
           const auto value = Kind::parse(trimmed(text));
           if (!value || !kind.allows(*value)) return false;
-          parameters.*field = typename Kind::Value{*value};
+          parameters.*field = typename Kind::Value(*value);
           return true;
         }),
         get([=](const Parameters& parameters) -> std::optional<std::string> {
           const std::optional<typename Kind::Value> value = parameters.*field;
           if (!value) return {};
+          if constexpr (requires { value->empty(); }) {
+            if (value->empty()) return {};
+          }
           return Kind::text(*value);
         }) {}
 };
@@ -140,6 +63,8 @@ const std::vector<Entry>& entries() {
   static const std::vector<Entry> table{
       {"objective", {}, &P::objective, Choice<Objective, objective_names>{},
        "The loss to minimise. Unset, the target decides."},
+      {"metric", {"eval_metric"}, &P::metric, MetricList{},
+       "How held-out rows are scored; the last one stops a run. Unset, the objective decides."},
       {"rounds", {"n_estimators", "num_boost_round", "num_round"}, &P::rounds, Whole{},
        "Boosting rounds. Unset, a run with held-out rows stops early."},
       {"early_stopping_rounds", {}, &P::early_stopping_rounds, Whole{},
@@ -150,16 +75,22 @@ const std::vector<Entry>& entries() {
        "The order in which nodes are split."},
       {"max_depth", {}, &P::max_depth, Whole{.high = max_tree_depth},
        "The most splits from a tree's root to a leaf."},
+      {"max_leaves", {}, &P::max_leaves, Whole{.low = 0},
+       "The most leaves in a tree; 0 sets no limit."},
       {"max_bin", {}, &P::max_bin, Whole{.low = 2, .high = max_feature_bins},
        "The most bins of a numeric feature, the bin of missing values included."},
       {"reg_lambda", {"lambda"}, &P::reg_lambda, not_negative,
        "The L2 penalty on leaf values."},
+      {"reg_alpha", {"alpha"}, &P::reg_alpha, not_negative,
+       "The L1 penalty on leaf values."},
       {"gamma", {"min_split_loss"}, &P::gamma, not_negative,
        "The least loss that a split must remove."},
       {"min_child_weight", {}, &P::min_child_weight, not_negative,
        "The least sum of hessians in a leaf."},
-      {"min_child_samples", {}, &P::min_child_samples, Whole{.high = 1},
+      {"min_child_samples", {}, &P::min_child_samples, Whole{},
        "The fewest rows in a leaf."},
+      {"max_delta_step", {}, &P::max_delta_step, not_negative,
+       "The largest leaf value before the learning rate; 0 sets no limit. count:poisson takes 0.7."},
       {"subsample", {}, &P::subsample, fraction,
        "The share of rows drawn for each round."},
       {"colsample_bytree", {}, &P::colsample_bytree, fraction,
@@ -168,8 +99,24 @@ const std::vector<Entry>& entries() {
        "The share of a tree's features drawn for each level."},
       {"colsample_bynode", {}, &P::colsample_bynode, fraction,
        "The share of a level's features drawn for each node."},
+      {"monotone_constraints", {}, &P::monotone_constraints, MonotoneList{},
+       "The features with which predictions may only rise (1) or only fall (-1)."},
+      {"interaction_constraints", {}, &P::interaction_constraints, InteractionList{},
+       "The groups of features that may share a path from a root to a leaf."},
       {"seed", {"random_state"}, &P::seed, Seed{},
        "Decides every random draw, the folds included."},
+      {"scale_pos_weight", {}, &P::scale_pos_weight, positive,
+       "A factor on the training weight of the last of two classes. Unset, 1."},
+      {"quantile_alpha", {}, &P::quantile_alpha, QuantileList{},
+       "The quantiles to predict, each with trees of its own. Unset, the median."},
+      {"huber_slope", {}, &P::huber_slope, positive,
+       "The error at which the pseudo-Huber loss turns linear. Unset, the target's spread."},
+      {"tweedie_variance_power", {}, &P::tweedie_variance_power, TweediePower{},
+       "Near 1 the Tweedie loss is like Poisson's, and near 2 like gamma's. Unset, 1.5."},
+      {"lambdarank_num_pair_per_sample", {}, &P::lambdarank_num_pair_per_sample, Whole{},
+       "Ranking pairs this many top rows of a query with all its others. Unset, 32."},
+      {"ndcg_exp_gain", {}, &P::ndcg_exp_gain, Truth{},
+       "Whether a row's gain in NDCG is 2^label - 1 rather than its label. Unset, true."},
   };
   // clang-format on
   return table;
@@ -186,24 +133,42 @@ const Entry& entry_named(std::string_view name) {
   throw InputError("unknown parameter " + quote(name) + did_you_mean(name, known));
 }
 
+std::uint64_t bit_of(const Entry& entry) { return std::uint64_t{1} << (&entry - entries().data()); }
+
 }  // namespace
 
-std::string_view name(Objective objective) {
-  return objective_names.at(static_cast<std::size_t>(objective));
-}
+std::string_view name(Objective objective) { return traits(objective).name; }
 
 void Parameters::set(std::string_view name, std::string_view value) {
   const Entry& entry = entry_named(name);
   if (!entry.set(*this, value)) {
     throw InputError(fmt::format("{} must be {}, not {}", name, entry.info.range, quote(value)));
   }
+  named.bits |= bit_of(entry);
 }
 
 std::optional<std::string> Parameters::get(std::string_view name) const {
   return entry_named(name).get(*this);
 }
 
+bool Parameters::is_given(std::string_view name) const {
+  const Entry& entry = entry_named(name);
+  return (named.bits & bit_of(entry)) != 0 || entry.get(*this) != entry.get({});
+}
+
+Parameters Parameters::for_model() const {
+  Parameters kept = *this;
+  kept.custom_objective = nullptr;
+  kept.custom_metrics.clear();
+  for (const Entry& entry : entries()) kept.named.bits |= entry.get(kept) ? bit_of(entry) : 0;
+  return kept;
+}
+
 void Parameters::validate() const {
+  if (custom_objective && !objective) {
+    throw InputError(
+        "a custom objective needs `objective` too: custom, or the one whose outputs it shares");
+  }
   // A field is valid if `set` would take it, so the two cannot disagree.
   Parameters scratch;
   for (const Entry& entry : entries()) {

@@ -7,8 +7,11 @@
 #include <functional>
 #include <span>
 #include <unordered_set>
+#include <utility>
 
+#include "data/objective_traits.hpp"
 #include "data/text.hpp"
+#include "model/binned_trees.hpp"
 
 namespace shardboost {
 namespace {
@@ -44,6 +47,7 @@ void check_schema(const Schema& schema) {
   }
   require(is_utf8(schema.target) && std::ranges::all_of(schema.classes, is_utf8),
           "the target's name or a class is not UTF-8");
+  require(is_utf8(schema.offset.value_or("")), "the offset's name is not UTF-8");
   std::vector<double> values;
   if (schema.numeric_classes) {
     for (const std::string& label : schema.classes) {
@@ -63,7 +67,7 @@ void check_outputs(const Model& model) {
   require(objective == Objective::softmax ? classes >= 2
                                           : classes == (objective == Objective::logistic ? 2 : 0),
           "the number of classes does not suit the objective");
-  require(outputs == (objective == Objective::softmax ? classes : 1),
+  require(std::cmp_equal(outputs, output_count(model.parameters, classes)),
           "the number of intercepts does not suit the objective and the classes");
   require(model.trees.size() % outputs == 0, "the last round lacks some of its trees");
   require(std::isfinite(model.centre), "the centre is not finite");
@@ -139,11 +143,10 @@ void check_model(const Model& model) {
   }
   for (std::size_t feature = 0; feature < thresholds.size(); ++feature) {
     const auto& values = thresholds[feature];
-    if (std::ssize(values) < max_feature_bins) continue;
-    if (std::ssize(std::unordered_set(values.begin(), values.end())) >= max_feature_bins) {
+    if (std::ssize(values) <= max_thresholds) continue;
+    if (std::ssize(std::unordered_set(values.begin(), values.end())) > max_thresholds) {
       throw InputError(fmt::format("feature {}: it has more than {} distinct thresholds",
-                                   quote(model.schema.features[feature].name),
-                                   max_feature_bins - 1));
+                                   quote(model.schema.features[feature].name), max_thresholds));
     }
   }
 }

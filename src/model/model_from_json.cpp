@@ -135,6 +135,8 @@ Schema read_schema(Members members) {
   members.read("target", schema.target);
   members.read("classes", schema.classes);
   members.read("numeric_classes", schema.numeric_classes);
+  if (members.has("offset")) members.read("offset", schema.offset.emplace());
+  if (members.has("absent_is_missing")) members.read("absent_is_missing", schema.absent_is_missing);
   members.refuse_unread();
   return schema;
 }

@@ -83,7 +83,10 @@ void append_schema(std::string& out, const Schema& schema) {
   out += fmt::format("\n    ],\n    \"named\": {},\n    \"target\": {},\n    \"classes\": ",
                      schema.named, json_string(schema.target));
   append_array(out, schema.classes);
-  out += fmt::format(",\n    \"numeric_classes\": {}\n  }},\n", schema.numeric_classes);
+  out += fmt::format(",\n    \"numeric_classes\": {}", schema.numeric_classes);
+  if (schema.offset) out += ",\n    \"offset\": " + json_string(*schema.offset);
+  if (schema.absent_is_missing) out += ",\n    \"absent_is_missing\": true";
+  out += "\n  },\n";
 }
 
 void append_parameters(std::string& out, const Parameters& parameters) {

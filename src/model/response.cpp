@@ -1,22 +1,19 @@
 #include "model/response.hpp"
 
-#include "objective/objectives.hpp"
+#include "objective/respond.hpp"
 
 namespace shardboost {
 
-int Response::outputs() const { return !raw_ && model_.outputs() == 2 ? 1 : model_.outputs(); }
+int Response::outputs() const {
+  return raw_ ? model_.outputs() : response_count(traits(model_.parameters).link, model_.outputs());
+}
 
-void Response::write(const float* sums, Index stride, double* out) const {
-  const bool last_of_two = outputs() != model_.outputs();
-  double pair[2];
-  double* margins = last_of_two ? pair : out;
-  for (int k = 0; k < model_.outputs(); ++k) {
-    margins[k] = model_.centre + model_.scale * sums[k * stride];
-  }
-  if (raw_) return;
-  visit(model_.parameters.objective.value_or(Objective::squared_error),
-        [&](auto objective) { objective.respond(margins, model_.outputs()); });
-  if (last_of_two) *out = pair[1];
+void Response::write(const float* sums, Index stride, Index rows, const double* offsets,
+                     double* out) const {
+  const MarginRows margins{model_.outputs(), rows,         sums,   stride,
+                           model_.centre,    model_.scale, offsets};
+  if (raw_) return write_margins(margins, out);
+  respond(traits(model_.parameters).link, margins, out);
 }
 
 }  // namespace shardboost

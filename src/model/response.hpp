@@ -11,8 +11,12 @@ class Response {
 
   /// Values for each row.
   [[nodiscard]] int outputs() const;
-  /// From one row's sums, which are `stride` apart.
-  void write(const float* sums, Index stride, double* out) const;
+  /// Row-major, from sums whose outputs are `stride` apart. `offsets` is null if there are none.
+  void write(const float* sums, Index stride, Index rows, const double* offsets, double* out) const;
+  /// For one row.
+  void write(const float* sums, Index stride, double* out, double offset = 0) const {
+    write(sums, stride, 1, &offset, out);
+  }
 
  private:
   const Model& model_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 
@@ -9,6 +10,8 @@
 /// on every device; the libraries' versions do not. None has a branch, so loops over them
 /// vectorise.
 namespace shardboost::exact {
+
+inline constexpr double ln2 = 0.6931471805599453;
 
 template <class T>
 SB_HOST_DEVICE constexpr T max(T a, T b) {
@@ -28,6 +31,9 @@ SB_HOST_DEVICE constexpr T clamp(T value, T low, T high) {
 SB_HOST_DEVICE inline float abs(float x) {
   return bits_as<float>(bits_as<std::uint32_t>(x) & 0x7fffffffU);
 }
+
+/// IEEE asks for the nearest number here too.
+SB_HOST_DEVICE inline float sqrt(float x) { return ::sqrtf(x); }
 
 /// The sum of x^k * First! / (First + k)! over the first terms of the exponential series.
 template <int First, int Last, class Real>
@@ -66,10 +72,21 @@ SB_HOST_DEVICE inline float log_ratio(float s) {
   return 2 * s * (1 + t * (1.F / 3 + t * (1.F / 5 + t * tail)));
 }
 
-/// log(1 + x), for x from 0 to 1.
+/// log(1 + x), for x from -1/2 to 1.
 SB_HOST_DEVICE inline float log1p(float x) { return log_ratio(x / (2 + x)); }
 
 /// For positive normal numbers.
+SB_HOST_DEVICE inline double log(double x) {
+  constexpr std::uint64_t root_half = 0x3fe6a09e667f3bcd;
+  const auto bits = bits_as<std::uint64_t>(x);
+  const std::int64_t twos = static_cast<std::int64_t>(bits - root_half) >> 52;
+  const auto near_one = bits_as<double>(bits - (static_cast<std::uint64_t>(twos) << 52));
+  const double s = (near_one - 1) / (near_one + 1);
+  double series = 0;
+  for (int power = 21; power > 0; power -= 2) series = 1.0 / power + s * s * series;
+  return static_cast<double>(twos) * ln2 + 2 * s * series;
+}
+
 SB_HOST_DEVICE inline float log(float x) {
   constexpr std::uint32_t root_half = 0x3f3504f3;
   const auto bits = bits_as<std::uint32_t>(x);
@@ -77,6 +94,13 @@ SB_HOST_DEVICE inline float log(float x) {
   const auto near_one = bits_as<float>(bits - (static_cast<std::uint32_t>(twos) << 23));
   return static_cast<float>(twos) * 0.6931471805599453F +
          log_ratio((near_one - 1) / (near_one + 1));
+}
+
+/// log(numerator / denominator), keeping its digits where they are close. `excess` is the first
+/// less the second.
+SB_HOST_DEVICE inline float log_quotient(float numerator, float denominator, float excess) {
+  const float s = excess / (numerator + denominator);
+  return abs(s) < 1.F / 3 ? log_ratio(s) : log(numerator) - log(denominator);
 }
 
 }  // namespace shardboost::exact

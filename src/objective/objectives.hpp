@@ -3,18 +3,17 @@
 #include <cstdint>
 
 #include "objective/exact_math.hpp"
-#include "shardboost/parameters.hpp"
+#include "shardboost/custom.hpp"
 
 namespace shardboost {
 
-/// The first and second derivative of a row's loss by its margin.
-struct Gradient {
-  float first;
-  float second;
-};
-
 /// Keeps a Newton step finite where a probability has reached 0 or 1.
 inline constexpr float smallest_hessian = 1e-16F;
+
+/// To single precision, and small enough to square.
+SB_HOST_DEVICE inline float narrow(double value) {
+  return static_cast<float>(exact::clamp(value, -1e18, 1e18));
+}
 
 struct SquaredError {
   static constexpr bool output_per_class = false;
@@ -22,7 +21,6 @@ struct SquaredError {
   SB_HOST_DEVICE static Gradient gradient(float margin, float label) {
     return {.first = margin - label, .second = 1};
   }
-  static void respond(double* /*margins*/, int /*outputs*/) {}
 };
 
 struct Logistic {
@@ -36,12 +34,13 @@ struct Logistic {
     const float p = probability(margin);
     return {.first = p - label, .second = exact::max(p * (1 - p), float{smallest_hessian})};
   }
-  static void respond(double* margins, int /*outputs*/) { *margins = probability(*margins); }
 };
 
 /// Each class sees its margin less the row's `normaliser`, and a label of 1 if the row is its own.
 struct Softmax {
   static constexpr bool output_per_class = true;
+  /// The `Rows` that fill a CPU's vector.
+  static constexpr int cpu_rows = 16;
 
   /// For `Rows` neighbouring rows, log of the sum of exp of their margins, which are `stride`
   /// apart.
@@ -69,14 +68,6 @@ struct Softmax {
     const float p = exact::exp(log_probability);
     return {.first = p - label, .second = exact::max(2 * p * (1 - p), float{smallest_hessian})};
   }
-
-  static void respond(double* margins, int outputs) {
-    double top = margins[0];
-    for (int k = 1; k < outputs; ++k) top = exact::max(top, margins[k]);
-    double sum = 0;
-    for (int k = 0; k < outputs; ++k) sum += margins[k] = exact::exp(margins[k] - top);
-    for (int k = 0; k < outputs; ++k) margins[k] /= sum;
-  }
 };
 
 /// Calls `visitor` with the functor of an objective.
@@ -87,7 +78,7 @@ decltype(auto) visit(Objective objective, const Visitor& visitor) {
       return visitor(Logistic{});
     case Objective::softmax:
       return visitor(Softmax{});
-    case Objective::squared_error:
+    default:
       break;
   }
   return visitor(SquaredError{});

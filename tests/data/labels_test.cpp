@@ -91,8 +91,8 @@ TEST_F(LabelIntake, TextClassesIgnoreTheOrderAndSparesOfTheDictionary) {
 TEST_F(LabelIntake, LogisticTakesAnyTwoLabelsAndNoMore) {
   objective = Objective::logistic;
   EXPECT_THAT(targets_of(take(floats("y", {2, 1, 2}))), ElementsAre(1, 0, 1));
-  EXPECT_THAT(refused(floats("y", {0, 1, 0.5})),
-              AllOf(HasSubstr(R"("y" has 3 ("0", "0.5", "1"))"), HasSubstr("multi:softprob")));
+  EXPECT_THAT(refused(floats("y", {0, 1, 1.5})),
+              AllOf(HasSubstr(R"("y" has 3 ("0", "1", "1.5"))"), HasSubstr("multi:softprob")));
   objective = Objective::softmax;
   EXPECT_EQ(take(floats("y", {0, 1})).objective(), Objective::softmax);
 }
@@ -147,11 +147,11 @@ TEST_F(LabelIntake, NamesTheColumnAndRowOfABadCell) {
   EXPECT_THAT(refused(y, texts("w", {"1", "heavy"})), HasSubstr(R"("heavy", not a number)"));
 }
 
-TEST_F(LabelIntake, WeightsAreRelativeToTheLargestAndStayPositive) {
+TEST_F(LabelIntake, WeightsAreScaledByAPowerOfTwoAndStayPositive) {
   const Column y = floats("y", {0, 1, 0, 1});
-  const Labels labels = take(y, doubles("w", {1e300, 5e299, 0, 1e-300}));
+  const Labels labels = take(y, doubles("w", {0x3p990, 0x1p990, 0, 1e-300}));
   EXPECT_TRUE(labels.weighted());
-  EXPECT_THAT(weights_of(labels), ElementsAre(1, 0.5, 0, std::numeric_limits<float>::min()));
+  EXPECT_THAT(weights_of(labels), ElementsAre(0.75, 0.25, 0, std::numeric_limits<float>::min()));
   EXPECT_EQ(labels.counted_rows(), 3);
   EXPECT_FALSE(labels.counts(2));
   EXPECT_TRUE(labels.counts(3));

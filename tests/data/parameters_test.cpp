@@ -121,9 +121,65 @@ TEST(Parameters, ABadValueIsRefusedAndChangesNothing) {
   EXPECT_THAT(refusal_of("objective", "huber"), HasSubstr("binary:logistic"));
 }
 
-TEST(Parameters, SaysWhatIsNotSupportedYet) {
-  EXPECT_THAT(refusal_of("min_child_samples", "20"), HasSubstr("supported yet"));
-  EXPECT_THAT(refusal_of("grow_policy", "lossguide"), HasSubstr("supported yet"));
+TEST(Parameters, ListsAreReadInPlainFormsAndWrittenAsJson) {
+  struct Case {
+    const char* name;
+    const char* typed;
+    const char* json;
+  };
+  for (const auto& [name, typed, json] : std::initializer_list<Case>{
+           {"eval_metric", "auc", R"(["auc"])"},
+           {"metric", "ndcg@10-, error@0.3", R"(["ndcg@10-","error@0.3"])"},
+           {"metric", "['mae', 'rmse']", R"(["mae","rmse"])"},
+           {"quantile_alpha", "0.9", "[0.9]"},
+           {"quantile_alpha", "(0.1, 0.5)", "[0.1,0.5]"},
+           {"ndcg_exp_gain", "False", "false"},
+           {"monotone_constraints", "(1,0,-1)", "[1,0,-1]"},
+           {"monotone_constraints", "(+1,)", "[1]"},
+           {"monotone_constraints", "age:1, weight (kg):-1", R"j({"age":1,"weight (kg)":-1})j"},
+           {"monotone_constraints", "{'a:b': 1}", R"({"a:b":1})"},
+           {"monotone_constraints", "price:-1,age:1,7:1", R"([["price",-1],["age",1],[7,1]])"},
+           {"monotone_constraints", R"({"7": 1, "a,\"]": -1})", R"({"7":1,"a,\"]":-1})"},
+           {"interaction_constraints", "[a,b],[2,3]", R"([["a","b"],[2,3]])"},
+           {"interaction_constraints", "[[0, 1]]", "[[0,1]]"},
+           {"interaction_constraints", "a,b", R"([["a","b"]])"}}) {
+    Parameters parameters;
+    parameters.set(name, typed);
+    EXPECT_EQ(parameters.get(name), json) << typed;
+    Parameters again;
+    again.set(name, json);
+    EXPECT_EQ(again, parameters) << typed;
+  }
+}
+
+TEST(Parameters, ABadListIsRefused) {
+  for (const auto& [name, value] : {std::pair{"metric", "auroc"},
+                                    {"metric", "auc,auc"},
+                                    {"metric", "rmse@3"},
+                                    {"metric", "ndcg@0"},
+                                    {"quantile_alpha", "0.9,0.1"},
+                                    {"quantile_alpha", "1"},
+                                    {"quantile_alpha", "nan"},
+                                    {"monotone_constraints", "(2,0)"},
+                                    {"monotone_constraints", "(1,,0)"},
+                                    {"monotone_constraints", "(1,0"},
+                                    {"monotone_constraints", "age"},
+                                    {"monotone_constraints", "age:1,age:-1"},
+                                    {"interaction_constraints", "[[-1]]"},
+                                    {"interaction_constraints", "[[]]"},
+                                    {"interaction_constraints", "((((((((a))))))))"}}) {
+    EXPECT_THAT(refusal_of(name, value), StartsWith(std::string(name) + " must be ")) << value;
+  }
+}
+
+TEST(Parameters, KnowsWhatTheUserChose) {
+  Parameters parameters{.max_bin = 64};
+  parameters.set("eta", "0.1");
+  EXPECT_TRUE(parameters.is_given("max_bin"));
+  EXPECT_TRUE(parameters.is_given("learning_rate"));
+  EXPECT_FALSE(parameters.is_given("max_depth"));
+  EXPECT_TRUE(parameters.for_model().is_given("max_depth"));
+  EXPECT_EQ(parameters, Parameters{.max_bin = 64});
 }
 
 TEST(Parameters, AnUnknownNameSuggestsTheNearest) {

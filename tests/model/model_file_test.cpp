@@ -5,6 +5,8 @@
 #include <limits>
 
 #include "data/random.hpp"
+#include "model/binned_trees.hpp"
+#include "model/model_check.hpp"
 #include "shardboost/model.hpp"
 #include "support/refusal.hpp"
 #include "support/scratch_folder.hpp"
@@ -36,11 +38,14 @@ constexpr std::string_view version_1 =
     "learning_rate": 0.1,
     "grow_policy": "depthwise",
     "max_depth": 6,
+    "max_leaves": 0,
     "max_bin": 256,
     "reg_lambda": 1,
+    "reg_alpha": 0,
     "gamma": 0,
     "min_child_weight": 1,
     "min_child_samples": 1,
+    "max_delta_step": 0,
     "subsample": 1,
     "colsample_bytree": 1,
     "colsample_bylevel": 1,
@@ -229,8 +234,8 @@ TEST(ModelFile, RefusesOtherJson) {
 TEST(ModelFile, LimitsWhatAPredictorMustHold) {
   Model model = sample_model();
   model.trees = {stump(0)};
-  for (int i = 0; i < max_feature_bins - 1; ++i) model.trees.push_back(stump(i));
-  EXPECT_EQ(save_refusal(model), "accepted");
+  for (int i = 0; i < max_thresholds; ++i) model.trees.push_back(stump(i));
+  EXPECT_NO_THROW(check_model(model));
   model.trees.push_back(stump(-1));
   EXPECT_THAT(save_refusal(model), HasSubstr("distinct thresholds"));
 

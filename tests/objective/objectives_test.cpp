@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "metric/metrics.hpp"
+#include "objective/respond.hpp"
 
 namespace shardboost {
 namespace {
@@ -44,7 +45,8 @@ TEST(ExactMath, ExpAndItsSquareStayNormal) {
 
 TEST(ExactMath, LogsAreWithinThreeUlps) {
   for (const float low : {2e-38F, 1e-16F, 0.25F, 1.F, 1000.F, 8e37F}) {
-    EXPECT_LT(worst_ulps(low, 4 * low, exact::log, logl), 3) << low;
+    EXPECT_LT(worst_ulps(low, 4 * low, [](float x) { return exact::log(x); }, logl), 3) << low;
+    EXPECT_LT(worst_ulps<double>(low, 4 * low, [](double x) { return exact::log(x); }, logl), 4);
   }
   for (const float high : {1e-18F, 1e-4F, 1.F}) {
     EXPECT_LT(worst_ulps(0.F, high, exact::log1p, log1pl), 3) << high;
@@ -99,9 +101,10 @@ TEST(ExtremeMargins, KeepHessiansPositiveAndProbabilitiesFinite) {
   for (const float margin : {-1e30F, -50.F, 50.F, 1e30F}) {
     EXPECT_EQ(Logistic::gradient(margin, 1).second, smallest_hessian);
     EXPECT_EQ(Softmax::gradient(std::min(margin, 0.F), 1).second, smallest_hessian);
-    double margins[] = {margin, 0};
-    Softmax::respond(margins, 2);
-    EXPECT_NEAR(margins[0], margin > 0 ? 1 : 0, 1e-20);
+    const float sums[] = {margin, 0, 0};
+    double shares[3];
+    respond(Link::softmax, {3, 1, sums, 1, 0, 1, nullptr}, shares);
+    EXPECT_NEAR(shares[0], margin > 0 ? 1 : 0, 1e-20);
   }
 }
 

@@ -78,18 +78,18 @@ TEST_P(Determinism, SquaredErrorWithWeightsAndSampling) {
                                 .colsample_bylevel = 0.8,
                                 .colsample_bynode = 0.7,
                                 .seed = 5}),
-            0x480f143943365f46U);
+            0x680680a81eef61b8U);
 }
 
 TEST_P(Determinism, LogisticOnManyRows) {
   EXPECT_EQ(trained_hash(make_table(150'000, 13, false, 2), {.rounds = 4, .max_depth = 8}),
-            0x414cb033ed8dd90eU);
+            0x6ccf3fda55e0f2c0U);
 }
 
 TEST_P(Determinism, SoftmaxOnManyColumns) {
   EXPECT_EQ(trained_hash(make_table(3000, 90, true, 4),
                          {.objective = Objective::softmax, .rounds = 4, .max_depth = 5}),
-            0x3264a28410b2c267U);
+            0x9a147516d7ee4141U);
 }
 
 // So many that a GPU takes its kernels for large levels.
@@ -98,24 +98,24 @@ TEST_P(Determinism, LargeLevels) {
       trained_hash(
           make_table(2500, 330, true, 4),
           {.objective = Objective::softmax, .rounds = 1, .max_depth = 8, .colsample_bynode = 0.9}),
-      0x568cd8e956ab3e52U);
+      0xee0444ec24f0196cU);
 }
 
 TEST_P(Determinism, TwoByteBins) {
   EXPECT_EQ(trained_hash(make_table(9000, 5, true, 2), {.rounds = 4, .max_bin = 4096}),
-            0xdaf6cbc1f63981d9U);
+            0x203150acd5743f01U);
 }
 
 TEST_P(Determinism, DeepTrees) {
   EXPECT_EQ(trained_hash(make_table(6000, 20, true, 0),
                          {.rounds = 2, .max_depth = 24, .reg_lambda = 0.01}),
-            0xf7ce0cdb48040f0aU);
+            0xcc13a59ba7b7e162U);
 }
 
 TEST_P(Determinism, FewerRowsThanShards) {
   EXPECT_EQ(trained_hash(make_table(2, 3, false, 0),
                          {.objective = Objective::squared_error, .rounds = 3}),
-            0xe512f4be5458e1f2U);
+            0xf584f8593bad14b0U);
 }
 
 TEST_P(Determinism, CrossValidationWithEarlyStopping) {
@@ -128,7 +128,7 @@ TEST_P(Determinism, CrossValidationWithEarlyStopping) {
   for (const auto* numbers : {&result.oof.values, &result.curve, &result.fold_scores}) {
     text.append(reinterpret_cast<const char*>(numbers->data()), numbers->size() * sizeof(double));
   }
-  EXPECT_EQ(hash_of(text), 0x89bd86f380e021ceU);
+  EXPECT_EQ(hash_of(text), 0x533898373eb0031eU);
 }
 
 TEST_P(Determinism, AnyRoomForHistograms) {

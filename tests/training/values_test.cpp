@@ -16,11 +16,11 @@ class Values : public TrainingFixture {
  protected:
   static constexpr Index rows = 500;
   /// One tree that gives each row that it can tell apart its own label.
-  static constexpr Parameters memorise{.objective = Objective::squared_error,
-                                       .rounds = 1,
-                                       .learning_rate = 1,
-                                       .max_depth = 20,
-                                       .reg_lambda = 0};
+  const Parameters memorise{.objective = Objective::squared_error,
+                            .rounds = 1,
+                            .learning_rate = 1,
+                            .max_depth = 20,
+                            .reg_lambda = 0};
 
   /// The error of the fit to the labels, which follow from the column.
   double memorised_error(const Column& column, const std::vector<double>& labels) {
