@@ -74,7 +74,7 @@ void check_plan(const FoldPlan& plan, const Labels& labels, ThreadPool& pool,
   std::vector<std::optional<Index>> cuts(plan.count());
   pool.run(plan.count(), [&](Index fold, int) {
     coverage[fold] = cover(plan, static_cast<int>(fold), labels);
-    cuts[fold] = find_cut(plan, static_cast<int>(fold), query_bounds(labels));
+    cuts[fold] = find_cut(plan, static_cast<int>(fold), labels.query_bounds());
   });
 
   std::optional<std::string> warning = rare_classes(labels, plan.count() / plan.repeats());

@@ -78,7 +78,7 @@ std::vector<std::int32_t> placing_order(const GroupContents& contents, std::int3
 }  // namespace
 
 Groups Groups::from_queries(const Labels& labels) {
-  const Span<const Index> bounds = query_bounds(labels);
+  const Span<const Index> bounds = labels.query_bounds();
   Groups groups{.of_row = std::vector<std::int32_t>(labels.rows())};
   for (const bool counted : {true, false}) {
     for (Index query = 0; query + 1 < bounds.size(); ++query) {

@@ -12,8 +12,6 @@
 /// in rows of weight zero.
 namespace shardboost {
 
-inline Span<const Index> query_bounds(const Labels& /*labels*/) { return {}; }
-
 /// The fold that tests each row, or -1.
 using FoldIds = Span<std::int32_t>;
 

@@ -139,7 +139,7 @@ void FoldPlan::deal(const Folds& folds, const Labels& labels, std::uint64_t seed
   const std::string_view units = folds.group ? "groups" : "queries";
   if (folds.group) {
     groups = Groups::from_column(*folds.group, labels, "group");
-  } else if (!query_bounds(labels).empty()) {
+  } else if (!labels.query_bounds().empty()) {
     groups = Groups::from_queries(labels);
   }
   require_enough(labels.counted_rows(), "rows", per_repeat_, labels);

@@ -22,7 +22,7 @@ class Times {
       : reader_(Cells(column, labels.rows(), "time", CellError::Source::data), column) {
     const auto is_number = [](std::string_view text) { return parse_cell(text).has_value(); };
     check_entries(cells(), column, is_number, "which is not a number or a date");
-    const Span<const Index> bounds = query_bounds(labels);
+    const Span<const Index> bounds = labels.query_bounds();
     if (bounds.empty()) return;
     std::vector<double> times(labels.rows());
     read({0, labels.rows()}, times.data());
