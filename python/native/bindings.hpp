@@ -8,6 +8,7 @@ namespace shardboost::python {
 void bind_inputs(nanobind::module_& module);
 void bind_parameters(nanobind::module_& module);
 void bind_model(nanobind::module_& module);
+void bind_predictor(nanobind::module_& module);
 void bind_explain(nanobind::module_& module);
 void bind_exchange(nanobind::module_& module);
 void bind_training(nanobind::module_& module);

@@ -14,6 +14,7 @@ void bind_inputs(nb::module_& module) {
   nb::class_<ArrayColumn>(module, "Column")
       .def(nb::init<std::string, nb::object, std::vector<std::string>>());
   nb::class_<Table>(module, "Table")
+      .def_ro("rows", &Table::rows)
       .def_static("from_matrix", view_matrix)
       .def_static("from_columns", view_columns);
   nb::class_<LabelledTable>(module, "LabelledTable").def_static("from_parts", view_labelled);

@@ -1,28 +1,28 @@
+#include "shardboost/model.hpp"
+
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include "arrays.hpp"
 #include "bindings.hpp"
 #include "gil.hpp"
 
 namespace shardboost::python {
-namespace {
 
 namespace nb = nanobind;
 
-nb::object run_predict(const Model& model, const Table& table, bool raw,
-                       const Resources& resources) {
-  return to_array(
-      Gil().without([&] { return model.predict(table, {.raw = raw, .resources = resources}); }));
-}
-
-}  // namespace
-
 void bind_model(nb::module_& module) {
   using Path = std::filesystem::path;
-  nb::class_<Feature>(module, "Feature").def_ro("name", &Feature::name);
+  nb::class_<Feature>(module, "Feature")
+      .def_ro("name", &Feature::name)
+      .def_ro("categorical", &Feature::categorical);
+  nb::enum_<Importance>(module, "Importance")
+      .value("weight", Importance::weight)
+      .value("gain", Importance::gain)
+      .value("cover", Importance::cover)
+      .value("total_gain", Importance::total_gain)
+      .value("total_cover", Importance::total_cover);
   nb::class_<Schema>(module, "Schema")
       .def_ro("features", &Schema::features)
       .def_ro("named", &Schema::named)
@@ -32,7 +32,7 @@ void bind_model(nb::module_& module) {
       .def_ro("schema", &Model::schema)
       .def_ro("parameters", &Model::parameters)
       .def_prop_ro("rounds", &Model::rounds)
-      .def("predict", run_predict)
+      .def("importance", &Model::importance)
       .def("save",
            [](const Model& model, const Path& path) { Gil().without([&] { model.save(path); }); })
       .def_static("load",

@@ -27,6 +27,7 @@ NB_MODULE(_native, module) {
   bind_inputs(module);
   bind_parameters(module);
   bind_model(module);
+  bind_predictor(module);
   bind_explain(module);
   bind_exchange(module);
   bind_training(module);

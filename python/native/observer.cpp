@@ -33,6 +33,8 @@ class SignalCheck {
 
 }  // namespace
 
+std::function<void()> make_signal_check() { return SignalCheck(); }
+
 Observer make_observer(const nb::tuple& listeners) {
   const auto forward_to = [](nb::handle callable) {
     return [callable, gil = Gil()](const auto&... arguments) {

@@ -6,6 +6,9 @@
 
 namespace shardboost::python {
 
+/// For an `on_step`: lets Ctrl-C end the work. To be made with the GIL held.
+std::function<void()> make_signal_check();
+
 /// `listeners` has the callables for notes, for warnings and, unless None, for phases. Borrows
 /// them. The observer lets Ctrl-C end the run.
 Observer make_observer(const nanobind::tuple& listeners);

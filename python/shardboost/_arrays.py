@@ -71,8 +71,14 @@ def _series_as_column(series: Any, label: str, where: str) -> _native.Column:
         codes = series.cat.codes.to_numpy().astype(np.int32)
         return _native.Column(label, codes, [str(value) for value in series.cat.categories])
     if series.dtype == object:
+        values = _as_vector(series, where)
+        if values.dtype.kind in _NUMERIC_KINDS:
+            return _native.Column(label, _as_floats(values, where), [])
+        if all(item is None or isinstance(item, str) for item in values.tolist()):
+            return _series_as_column(series.astype("category"), label, where)
         raise TypeError(
-            f'{where} has the dtype object; convert it with astype("category") or astype(float)'
+            f"{where} has objects that are not all text or all numbers; "
+            'convert it with astype("category") or astype(float)'
         )
     _require_numeric(series.dtype, where)
     return _native.Column(label, _as_floats(_as_vector(series, where), where), [])
@@ -132,3 +138,7 @@ def _text_column(values: NDArray[Any], name: str) -> _native.Column:
         categories.append(item.decode() if isinstance(item, bytes) else item)
     positions = np.fromiter(map(codes.__getitem__, items), np.int32, len(items))
     return _native.Column(name, positions, categories)
+
+
+def as_offset(values: ArrayLike | None) -> _native.Column | None:
+    return None if values is None else _numeric_column(_as_vector(values, "offset"), "offset")

@@ -1,6 +1,7 @@
 """A trained model."""
 
 import json
+from functools import cached_property
 from os import PathLike
 from typing import Any
 
@@ -8,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shardboost import _native
-from shardboost._arrays import as_table
-from shardboost._parameters import as_resources, to_keywords
+from shardboost._parameters import to_keywords
+from shardboost._predictor import Predictor, Rounds
 
 
 class Model:
@@ -17,6 +18,7 @@ class Model:
 
     Attributes:
         curve: The score on `train`'s `valid` rows after each round that was grown, or None.
+        curves: The same by metric, for each validation set; or None.
     """
 
     def __init__(
@@ -24,23 +26,62 @@ class Model:
         native: _native.Model,
         label_dtype: np.dtype[Any] | None = None,
         curve: NDArray[np.float64] | None = None,
+        curves: list[dict[str, NDArray[np.float64]]] | None = None,
     ) -> None:
         self._native = native
         self._label_dtype = label_dtype
-        schema = native.schema
-        self._columns = {feature.name for feature in schema.features} if schema.named else None
         self.curve = curve
+        self.curves = curves
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return Predictor(self._native)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_predictor"}
 
     def predict(
-        self, X: ArrayLike, *, raw: bool = False, devices: str = "auto", threads: int | None = None
+        self,
+        X: ArrayLike,
+        offset: ArrayLike | None = None,
+        *,
+        raw: bool = False,
+        rounds: Rounds = None,
+        devices: str = "auto",
+        threads: int | None = None,
     ) -> NDArray[np.float64]:
         """Values, or probabilities of classes; with `raw`, margins.
 
         With two classes, this is the probability of the last of `classes`. With more, the result
         has a column for each. A frame's columns are matched by name, an array's by position.
+
+        Args:
+            offset: Added to each row's margins. A model that was trained with one needs it.
+            rounds: Use only so many rounds, or those of a range such as `range(10, 20)`.
         """
-        table = as_table(X, only=self._columns)
-        return self._native.predict(table, bool(raw), as_resources(devices, threads))
+        return self._predictor.predict(X, offset, bool(raw), rounds, devices, threads)
+
+    def leaves(
+        self,
+        X: ArrayLike,
+        *,
+        rounds: Rounds = None,
+        devices: str = "auto",
+        threads: int | None = None,
+    ) -> NDArray[np.int32]:
+        """For each row and tree, the number of the node that is the row's leaf."""
+        return self._predictor.leaves(X, rounds, devices, threads)
+
+    def importance(self, kind: str = "gain") -> dict[str, float]:
+        """A value for each feature, in the order of `feature_names`; 0 if no split uses it.
+
+        As in XGBoost, `weight` counts the splits on a feature, `gain` and `cover` are their means,
+        and `total_gain` and `total_cover` their sums.
+        """
+        kinds = _native.Importance.__members__
+        if kind not in kinds:
+            raise ValueError(f"importance must be one of {', '.join(kinds)}, not {kind!r}")
+        return dict(zip(self.feature_names, self._native.importance(kinds[kind]), strict=True))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the model as JSON. The file is replaced in one step, or left as it was."""
@@ -59,6 +100,11 @@ class Model:
         if dtype is not None and dtype.kind == "S":
             return np.array([text.encode() for text in schema.classes])
         return np.array(schema.classes)
+
+    @property
+    def feature_names(self) -> list[str]:
+        """In the order of training; `f0`, `f1` and so on for an array's columns."""
+        return [feature.name for feature in self._native.schema.features]
 
     @property
     def rounds(self) -> int:

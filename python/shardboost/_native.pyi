@@ -13,6 +13,7 @@ class Column:
     def __init__(self, name: str, values: NDArray[Any], categories: list[str], /) -> None: ...
 
 class Table:
+    rows: int
     @staticmethod
     def from_matrix(matrix: NDArray[Any], /) -> Table: ...
     @staticmethod
@@ -42,6 +43,14 @@ class ParameterInfo:
 
 class Feature:
     name: str
+    categorical: bool
+
+class Importance(enum.Enum):
+    weight = 0
+    gain = 1
+    cover = 2
+    total_gain = 3
+    total_cover = 4
 
 class Schema:
     features: list[Feature]
@@ -53,10 +62,45 @@ class Model:
     schema: Schema
     parameters: Parameters
     rounds: int
-    def predict(self, table: Table, raw: bool, resources: Resources, /) -> NDArray[np.float64]: ...
+    def importance(self, kind: Importance, /) -> list[float]: ...
     def save(self, path: str | PathLike[str], /) -> None: ...
     @staticmethod
     def load(path: str | PathLike[str], /) -> Model: ...
+
+class Predictor:
+    def __init__(self, model: Model, /) -> None: ...
+    def values_per_row(self, raw: bool, /) -> int: ...
+    def leaves_per_row(self, rounds: tuple[int, int] | None, /) -> int: ...
+    def predict(
+        self,
+        out: NDArray[np.float64],
+        table: Table,
+        raw: bool,
+        offset: Column | None,
+        rounds: tuple[int, int] | None,
+        resources: Resources,
+        /,
+    ) -> None: ...
+    def leaves(
+        self,
+        out: NDArray[np.int32],
+        table: Table,
+        rounds: tuple[int, int] | None,
+        resources: Resources,
+        /,
+    ) -> None: ...
+
+class RowServer:
+    def __init__(self, model: Model, /) -> None: ...
+    def predict(
+        self,
+        out: NDArray[np.float64],
+        row: NDArray[Any] | list[Any],
+        raw: bool,
+        offset: float | None,
+        rounds: tuple[int, int] | None,
+        /,
+    ) -> bool: ...
 
 @type_check_only
 class CvFields(TypedDict):

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <numeric>
 
 #include "data/text.hpp"
 
@@ -91,9 +90,7 @@ BinnedTrees::BinnedTrees(const Model& model) : BinnedTrees(model, Thresholds(mod
 
 BinnedTrees::BinnedTrees(const Model& model, const Thresholds& thresholds)
     : map(model.schema, thresholds.cuts) {
-  branches.reserve(std::transform_reduce(model.trees.begin(), model.trees.end(), std::size_t{0},
-                                         std::plus{},
-                                         [](const Tree& tree) { return tree.nodes.size(); }));
+  branches.reserve(count_nodes(model));
   std::size_t numeric_splits = 0;
   for (const Tree& tree : model.trees) {
     const auto root = static_cast<std::uint32_t>(branches.size());
@@ -123,6 +120,12 @@ Branch BinnedTrees::categorical_split(const Tree& tree, const TreeNode& node, st
     set_flip(&sets[first_word], tree.categories[node.first_category + k] + 1);
   }
   return Branch::categorical(bins.plane, bins.wide(), left, first_word);
+}
+
+std::size_t count_nodes(const Model& model) {
+  std::size_t nodes = 0;
+  for (const Tree& tree : model.trees) nodes += tree.nodes.size();
+  return nodes;
 }
 
 int depth_of(const Tree& tree) {

@@ -32,6 +32,8 @@ struct BinnedTrees {
   Branch categorical_split(const Tree& tree, const TreeNode& node, std::uint32_t left);
 };
 
+std::size_t count_nodes(const Model& model);
+
 /// The most splits on the way from the root to a leaf.
 int depth_of(const Tree& tree);
 

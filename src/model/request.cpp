@@ -13,11 +13,27 @@ Range rounds_of(const Model& model, const std::optional<Range>& chosen) {
   if (rounds.begin >= 0 && rounds.begin <= rounds.end && rounds.end <= model.rounds()) {
     return rounds;
   }
-  throw InputError(fmt::format("cannot use the rounds from {} up to {}: the model's run from 0 up to {}",
-                               rounds.begin, rounds.end, model.rounds()));
+  throw InputError(
+      fmt::format("cannot use the rounds from {} up to {}: the model's run from 0 up to {}",
+                  rounds.begin, rounds.end, model.rounds()));
 }
 
-void check_offset_given(const Model& /*model*/, bool /*given*/) {}
+Range trees_of(const Model& model, const std::optional<Range>& rounds) {
+  const Range checked = rounds_of(model, rounds);
+  return {checked.begin * model.outputs(), checked.end * model.outputs()};
+}
+
+void check_room(Index size, Index rows, Index per_row) {
+  if (size == rows * per_row) return;
+  throw InputError(fmt::format("the output has room for {} values, but there are {} rows of {}",
+                               size, rows, per_row));
+}
+
+void check_offset_given(const Model& model, bool given) {
+  if (given || !model.schema.offset) return;
+  throw InputError(
+      "the model was trained with an offset; give one for each row, or zeros for none");
+}
 
 OffsetReader::OffsetReader(const Model& model, const std::optional<Column>& offset, Index rows) {
   check_offset_given(model, offset.has_value());

@@ -10,6 +10,11 @@ namespace shardboost {
 
 /// All rounds, if none are chosen. Throws InputError for rounds that the model has not.
 Range rounds_of(const Model& model, const std::optional<Range>& chosen);
+/// The trees of those rounds.
+Range trees_of(const Model& model, const std::optional<Range>& rounds);
+
+/// Throws InputError unless an array of `size` is right for the results of `rows`.
+void check_room(Index size, Index rows, Index per_row);
 
 /// Throws InputError if the model was trained with an offset and none is given.
 void check_offset_given(const Model& model, bool given);

@@ -46,7 +46,7 @@ def test_no_layout_is_copied(X: np.ndarray, y: np.ndarray, layout: str) -> None:
     sb.train(given, labels, rounds=1).predict(given)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < len(labels)
+    assert peak < labels.nbytes + len(labels)  # The predictions themselves, and little else.
 
 
 @pytest.mark.parametrize("dtype", ["i1", "u2", "i4", "u8", "f2", ">f4", ">f8", ">i4", "longdouble"])

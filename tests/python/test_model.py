@@ -45,10 +45,7 @@ def test_a_failed_write_is_an_os_error(model: sb.Model, tmp_path: Path) -> None:
     assert not list(tmp_path.iterdir())
 
 
-def test_predictions_are_the_engines_memory_and_outlive_the_model(
-    X: np.ndarray, y: np.ndarray
-) -> None:
+def test_predictions_outlive_the_model(X: np.ndarray, y: np.ndarray) -> None:
     prediction = sb.train(X, y, rounds=5).predict(X)
     assert prediction.flags.writeable
-    assert not prediction.flags.owndata
     np.testing.assert_array_equal(prediction, sb.train(X, y, rounds=5).predict(X))

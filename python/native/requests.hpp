@@ -1,0 +1,48 @@
+#pragma once
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+
+#include <optional>
+#include <utility>
+
+#include "shardboost/runtime/span.hpp"
+#include "tables.hpp"
+
+/// What calls that score a table take from Python.
+namespace shardboost::python {
+
+/// The first round and the one after the last.
+using Rounds = std::optional<std::pair<Index, Index>>;
+
+inline std::optional<Range> to_range(const Rounds& rounds) {
+  if (!rounds) return {};
+  return Range{rounds->first, rounds->second};
+}
+
+/// An array to write results to. Bind it with `noconvert`, or they may go to a copy.
+template <class T>
+using Output = nanobind::ndarray<T, nanobind::c_contig, nanobind::device::cpu>;
+
+template <class T>
+Span<T> to_span(const Output<T>& array) {
+  return {array.data(), static_cast<Index>(array.size())};
+}
+
+/// Views a table's offsets, if it has any, for as long as it lives.
+class Offsets {
+ public:
+  Offsets(const Table& table, const std::optional<ArrayColumn>& offset)
+      : view_(offset ? view_columns(table.rows, {*offset}) : Table{}) {}
+
+  [[nodiscard]] std::optional<Column> column() const {
+    if (view_.columns.empty()) return {};
+    return view_.columns[0];
+  }
+
+ private:
+  Table view_;
+};
+
+}  // namespace shardboost::python

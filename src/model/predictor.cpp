@@ -1,0 +1,143 @@
+#include "shardboost/predictor.hpp"
+
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "model/borrowed_devices.hpp"
+#include "model/cpu/predict_rows.hpp"
+#include "model/device_walk.hpp"
+#include "model/stoppable_run.hpp"
+#include "model/walk_costs.hpp"
+#include "shardboost/runtime/distribution.hpp"
+
+namespace shardboost {
+namespace {
+
+/// Made by the first thread that asks for it.
+template <class T>
+class Lazy {
+ public:
+  template <class Source>
+  const T& of(const Source& source) const {
+    const std::lock_guard lock(mutex_);
+    if (!value_) value_.emplace(source);
+    return *value_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::optional<T> value_;
+};
+
+}  // namespace
+
+class Predictor::Compiled {
+ public:
+  explicit Compiled(std::shared_ptr<const Model> model)
+      : model_(std::move(model)), costs_(*model_) {}
+
+  [[nodiscard]] const Model& model() const { return *model_; }
+
+  void predict(Span<double> out, const Table& table, const PredictOptions& options) const {
+    const Range trees = trees_of(model(), options.rounds);
+    const std::vector<FeatureReader> readers = match_features(model().schema, table);
+    const PredictionWriter writer{
+        {model(), options.raw}, {model(), options.offset, table.rows}, out.data()};
+    check_room(out.size(), table.rows, writer.response.outputs());
+    const cpu::RowSource source(model().schema, readers);
+    const WalkCosts::Estimate cost = costs_.estimate(table.rows, trees.size(), source.in_place());
+    const bool by_row = cost.by_row < cost.binning + cost.by_tile;
+
+    const double on_cpu = by_row ? cost.by_row : cost.binning + cost.by_tile;
+    const BorrowedDevices devices(options.resources, on_cpu - cost.binning);
+    std::optional<Binner> binner;
+    if (!by_row || devices.has_gpu()) binner.emplace(binned().map, readers);
+    run(devices, table.rows, trees, options, [&](const ShardJob& job) {
+      if (job.stream.device().is_gpu()) {
+        predict_on_device(job, binned(), *binner, writer);
+      } else if (!by_row) {
+        cpu::predict_rows(job, tile_walk_.of(binned()), *binner, writer);
+      } else if (source.has_floats()) {
+        cpu::predict_rows(job, float_walk_.of(model()), source, writer);
+      } else {
+        cpu::predict_rows(job, double_walk_.of(model()), source, writer);
+      }
+    });
+  }
+
+  void leaves(Span<std::int32_t> out, const Table& table, const PredictOptions& options) const {
+    const Range trees = trees_of(model(), options.rounds);
+    check_room(out.size(), table.rows, trees.size());
+    const Binner binner(binned().map, match_features(model().schema, table));
+    const BorrowedDevices devices(options.resources,
+                                  costs_.estimate(table.rows, trees.size(), true).by_row);
+    run(devices, table.rows, trees, options,
+        [&](const ShardJob& job) { find_leaves(job, binned(), binner, out.data()); });
+  }
+
+ private:
+  [[nodiscard]] const BinnedTrees& binned() const { return binned_.of(model()); }
+
+  void run(const BorrowedDevices& devices, Index rows, Range trees, const PredictOptions& options,
+           FunctionRef<void(const ShardJob&)> body) const {
+    const auto distribution = Distribution::block(devices.get());
+    run_stoppably(devices.get(), options.on_step, [&](Shard shard, FunctionRef<void()> step) {
+      const Range own = distribution.range(shard.id(), rows);
+      if (own.size() > 0) body({shard.stream, model(), own, trees, step});
+    });
+  }
+
+  std::shared_ptr<const Model> model_;
+  WalkCosts costs_;
+  Lazy<BinnedTrees> binned_;
+  Lazy<cpu::TileWalk> tile_walk_;
+  Lazy<cpu::RowWalk<float>> float_walk_;
+  Lazy<cpu::RowWalk<double>> double_walk_;
+};
+
+Predictor::Predictor(Model model) : Predictor(std::make_shared<const Model>(std::move(model))) {}
+
+Predictor::Predictor(std::shared_ptr<const Model> model)
+    : compiled_(std::make_shared<Compiled>(std::move(model))) {}
+
+const Model& Predictor::model() const { return compiled_->model(); }
+
+int Predictor::values_per_row(const PredictOptions& options) const {
+  return Response(model(), options.raw).outputs();
+}
+
+Predictions Predictor::predict(const Table& table, const PredictOptions& options) const {
+  Predictions predictions{.outputs = values_per_row(options), .values = {}};
+  predictions.values.resize(std::max<Index>(0, table.rows) * predictions.outputs);
+  predict_into(predictions.values, table, options);
+  return predictions;
+}
+
+void Predictor::predict_into(Span<double> out, const Table& table,
+                             const PredictOptions& options) const {
+  compiled_->predict(out, table, options);
+}
+
+Index Predictor::leaves_per_row(const PredictOptions& options) const {
+  return trees_of(model(), options.rounds).size();
+}
+
+std::vector<std::int32_t> Predictor::leaves(const Table& table,
+                                            const PredictOptions& options) const {
+  std::vector<std::int32_t> leaves(std::max<Index>(0, table.rows) * leaves_per_row(options));
+  leaves_into(leaves, table, options);
+  return leaves;
+}
+
+void Predictor::leaves_into(Span<std::int32_t> out, const Table& table,
+                            const PredictOptions& options) const {
+  compiled_->leaves(out, table, options);
+}
+
+Predictions Model::predict(const Table& table, const PredictOptions& options) const {
+  const std::shared_ptr<const Model> borrowed(std::shared_ptr<void>(), this);
+  return Predictor(borrowed).predict(table, options);
+}
+
+}  // namespace shardboost
