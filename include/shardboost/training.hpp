@@ -1,91 +1,90 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "shardboost/dataset.hpp"
+#include "shardboost/folds.hpp"
 #include "shardboost/model.hpp"
+#include "shardboost/observer.hpp"
 
 namespace shardboost {
 
-struct Progress {
-  enum class Stage : std::uint8_t { train, folds, refit };
-
-  Stage stage = Stage::train;
-  /// Rounds done.
-  int round = 0;
-  int max_rounds = 0;
-  /// Whether `max_rounds` is only a cap.
-  bool stops_early = false;
-  std::string_view metric;
-  /// On the held-out rows, if there are any.
-  std::optional<double> score;
-};
-
-/// Called on the caller's thread. An exception from any of them ends the run and reaches the
-/// caller.
-struct Observer {
-  std::function<void(const Progress&)> on_round = nullptr;
-  /// Called many times a round, so that an exception can end even a long one promptly.
-  std::function<void()> on_step = nullptr;
-  /// Choices made for the user, such as the objective and the devices.
-  std::function<void(const std::string&)> on_note = nullptr;
-  std::function<void(const std::string&)> on_warning = nullptr;
-  /// The total time of each phase, such as binning or histograms, on the first shard. Setting this
-  /// turns the timing on, which costs a little.
-  std::function<void(std::string_view phase, double seconds)> on_phase = nullptr;
-};
-
 struct TrainOptions {
-  /// Rows to score each round on, and to stop early by.
-  std::optional<LabelledTable> validation = std::nullopt;
+  /// Rows to score each round on. The last metric on the last of them can stop the run early.
+  std::vector<LabelledTable> validation = {};
   Resources resources = {};
   Observer observer = {};
+};
+
+/// One metric on one validation set, after each round.
+struct Curve {
+  int validation_set = 0;
+  std::string metric;
+  std::vector<double> scores;
 };
 
 struct TrainResult {
   /// Ends at the best round if it stopped early.
   Model model;
+  /// The last of `curves`; `curve` is empty without validation rows.
   std::string metric;
-  /// The validation score after each round that was grown; empty without validation rows.
   std::vector<double> curve;
+  std::vector<Curve> curves;
 };
 
-TrainResult train(const LabelledTable& data, const Parameters& parameters,
+TrainResult train(TrainingData data, const Parameters& parameters,
                   const TrainOptions& options = {});
 
 struct CvOptions {
-  int folds = 5;
+  Folds folds = {};
   bool refit = true;
+  /// Gives each fold cuts and categories from its own training rows, and so a binned matrix of its
+  /// own. Needs a table, not a Dataset.
+  bool strict_bins = false;
   Resources resources = {};
   Observer observer = {};
 };
 
-struct CvResult {
-  Objective objective = Objective::squared_error;
+/// One metric on the rows that the folds test.
+struct MetricScores {
   std::string metric;
-  /// Over all out-of-fold predictions, at `best_round`.
+  bool higher_is_better = false;
+  /// Over the predictions of all folds together, at the best round.
   double score = 0;
   std::vector<double> fold_scores;
+  /// The same after each round.
+  std::vector<double> curve;
+  std::vector<std::vector<double>> fold_curves;
+};
+
+/// Its own scores are those of the last metric, which stops the run.
+struct CvResult : MetricScores {
+  Objective objective = Objective::squared_error;
   /// The number of rounds in every model here.
   int best_round = 0;
-  /// The pooled score after each round that was grown.
-  std::vector<double> curve;
-  /// The fold that held each row out.
+  /// In words, such as "5 stratified folds".
+  std::string folds;
+  int repeats = 1;
+  std::vector<MetricScores> other_metrics;
+  /// For each repeat and row, the first fold that tests the row, or -1.
   std::vector<std::int32_t> fold_ids;
-  /// In input order, shaped and scaled like `Model::predict`.
+  /// In input order, shaped and scaled like `Model::predict`: the mean over the folds that test the
+  /// row, or NaN if none does.
   Predictions oof;
   std::vector<Model> fold_models;
   /// Trained on all rows, if `refit`.
   std::optional<Model> model;
 };
 
-/// Bins the table once and grows all folds together. Folds are shuffled by `parameters.seed`, and
-/// stratified for classes.
-CvResult cross_validate(const LabelledTable& data, const Parameters& parameters,
+/// Bins the table once and grows all folds together. They stop at one round.
+CvResult cross_validate(TrainingData data, const Parameters& parameters,
                         const CvOptions& options = {});
+
+/// The mean of the predictions of models with the same outputs, such as those of the folds.
+Predictions predict_mean(const std::vector<Model>& models, const Table& table,
+                         const PredictOptions& options = {});
 
 }  // namespace shardboost

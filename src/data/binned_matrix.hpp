@@ -25,6 +25,10 @@ struct BinPlanes {
   }
 };
 
+/// Bins rows of a table into planes that are `pitch` bytes apart, in the stream's memory.
+void bin_rows(Stream& stream, const Binner& binner, Range table_rows, std::uint8_t* out,
+              Index pitch);
+
 /// One shard's rows, binned, in its device's memory.
 class BinnedMatrix {
  public:
@@ -32,6 +36,8 @@ class BinnedMatrix {
 
   /// Bins rows of a table into this matrix, from its row `first_row` on.
   void fill(Index first_row, const Binner& binner, Range table_rows);
+  /// The same from a table that is already binned, in host memory.
+  void fill(Index first_row, BinPlanes table, Range table_rows);
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] BinPlanes planes() const { return {.bytes = bytes_.data(), .pitch = pitch_}; }

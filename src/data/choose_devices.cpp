@@ -11,7 +11,7 @@ int host_threads(const Resources& resources) {
   return resources.threads == 0 ? available_cores() : resources.threads;
 }
 
-DeviceSet choose_devices(const Resources& resources, double core_seconds) {
+DeviceSet choose_devices(const Resources& resources, double core_seconds, Index jobs) {
   const int threads = host_threads(resources);
   if (resources.devices != "auto") return DeviceSet::parse(resources.devices, threads);
 
@@ -19,10 +19,20 @@ DeviceSet choose_devices(const Resources& resources, double core_seconds) {
   constexpr double cuda_start_seconds = 0.5;
   if (core_seconds / threads > cuda_start_seconds) {
     constexpr std::pair oldest_supported{7, 5};
+    constexpr double cores_per_gpu = 100;
+    std::vector<Device> gpus;
+    // Each further GPU must save more time than it takes to start.
+    const auto seconds_on = [&](Index count) {
+      const auto share = static_cast<double>(divide_up(jobs, count)) / static_cast<double>(jobs);
+      return core_seconds / cores_per_gpu * share + cuda_start_seconds * static_cast<double>(count);
+    };
+    Index best = 1;
     for (const GpuInfo& gpu : find_gpus().gpus) {
       if (std::pair{gpu.compute_major, gpu.compute_minor} < oldest_supported) continue;
-      return DeviceSet({gpu.device}, threads);
+      gpus.push_back(gpu.device);
+      if (seconds_on(std::ssize(gpus)) < seconds_on(best)) best = std::ssize(gpus);
     }
+    if (!gpus.empty()) return DeviceSet(std::vector(gpus.begin(), gpus.begin() + best), threads);
   }
   return DeviceSet({Device{}}, threads);
 }

@@ -15,13 +15,13 @@ namespace shardboost {
 namespace {
 
 /// One row from each run of `stride` rows, so that the cost follows the sample and not the table.
-std::vector<Index> sample_rows(const Labels& labels, Index wanted) {
-  const Index stride = divide_up(labels.counted_rows(), wanted);
+std::vector<Index> sample_rows(const CountedRows& counted, Index wanted) {
+  const Index stride = divide_up(counted.count(), wanted);
   const std::uint64_t key = random::key_for(0, random::Purpose::cuts);
   std::vector<Index> rows;
-  for (Index first = 0; first < labels.rows(); first += stride) {
+  for (Index first = 0; first < counted.table_rows(); first += stride) {
     const Index row = first + random::bits(key, static_cast<std::uint32_t>(first)) % stride;
-    if (row < labels.rows() && labels.counts(row)) rows.push_back(row);
+    if (row < counted.table_rows() && counted.has(row)) rows.push_back(row);
   }
   return rows;
 }
@@ -141,7 +141,8 @@ std::vector<Index> cut_samples(const std::vector<FeatureReader>& readers,
 
 /// Cuts features between their extremes in all rows. A sample can miss a rare flag altogether.
 void cut_extremes(const std::vector<FeatureReader>& readers, Span<const Index> features,
-                  const Labels& labels, ThreadPool& pool, std::vector<std::vector<double>>& cuts) {
+                  const CountedRows& counted, ThreadPool& pool,
+                  std::vector<std::vector<double>>& cuts) {
   struct Extremes {
     double low = std::numeric_limits<double>::infinity();
     double high = -std::numeric_limits<double>::infinity();
@@ -152,13 +153,13 @@ void cut_extremes(const std::vector<FeatureReader>& readers, Span<const Index> f
     }
   };
   std::vector<std::vector<Extremes>> found(pool.size(), std::vector<Extremes>(features.size()));
-  pool.run_ranges(labels.rows(), block_rows, [&](Range rows, int worker) {
+  pool.run_ranges(counted.table_rows(), block_rows, [&](Range rows, int worker) {
     std::array<double, block_rows> values;
     for (Index k = 0; k < features.size(); ++k) {
       readers[features[k]].read(rows, values.data());
       Extremes extremes = found[worker][k];
       for (Index row = 0; row < rows.size(); ++row) {
-        if (labels.counts(rows.begin + row)) extremes.include({values[row], values[row]});
+        if (counted.has(rows.begin + row)) extremes.include({values[row], values[row]});
       }
       found[worker][k] = extremes;
     }
@@ -174,7 +175,7 @@ void cut_extremes(const std::vector<FeatureReader>& readers, Span<const Index> f
 }  // namespace
 
 BinMap find_bins(const Schema& schema, const std::vector<FeatureReader>& readers,
-                 const Labels& labels, int max_bin, ThreadPool& pool) {
+                 const CountedRows& counted, int max_bin, ThreadPool& pool) {
   std::vector<Index> features;
   for (Index feature = 0; feature < std::ssize(readers); ++feature) {
     if (!schema.features[feature].categorical) features.push_back(feature);
@@ -188,12 +189,12 @@ BinMap find_bins(const Schema& schema, const std::vector<FeatureReader>& readers
   const Index bins = std::max(max_bin, bins_in_a_byte);
   for (const Stage stage : {Stage{64 * bins, 16 * bins}, Stage{256 * bins, 2}}) {
     if (features.empty()) break;
-    const std::vector<Index> rows = sample_rows(labels, stage.rows);
+    const std::vector<Index> rows = sample_rows(counted, stage.rows);
     const std::vector<Index> distinct = cut_samples(readers, features, rows, max_bin, pool, cuts);
-    const bool all_rows = std::ssize(rows) == labels.counted_rows();
+    const bool all_rows = std::ssize(rows) == counted.count();
     std::erase_if(features, [&](Index k) { return all_rows || distinct[k] >= stage.enough; });
   }
-  if (!features.empty() && max_bin > 2) cut_extremes(readers, features, labels, pool, cuts);
+  if (!features.empty() && max_bin > 2) cut_extremes(readers, features, counted, pool, cuts);
   return {schema, std::move(cuts)};
 }
 

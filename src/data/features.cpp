@@ -13,9 +13,9 @@
 namespace shardboost {
 namespace {
 
-/// The rows of positive weight in each slot of a text column.
-std::vector<std::int32_t> count_slots(const Cells& cells, std::size_t slots, const Labels& labels,
-                                      ThreadPool& pool) {
+/// The counted rows in each slot of a text column.
+std::vector<std::int32_t> count_slots(const Cells& cells, std::size_t slots,
+                                      const CountedRows& counted, ThreadPool& pool) {
   // Each part has its own counts, so it needs enough rows to be worth them.
   const Index least_rows = std::max(Index{1} << 15, 4 * static_cast<Index>(slots));
   const Index parts = std::clamp<Index>(cells.rows() / least_rows, 1, pool.size());
@@ -24,7 +24,7 @@ std::vector<std::int32_t> count_slots(const Cells& cells, std::size_t slots, con
     std::vector<std::int32_t> own(slots);
     const Range rows = even_part(cells.rows(), parts, part);
     for (Index row = rows.begin; row < rows.end; ++row) {
-      own[cells.slot_at(row)] += labels.counts(row) ? 1 : 0;
+      own[cells.slot_at(row)] += counted.has(row) ? 1 : 0;
     }
     counts[static_cast<std::size_t>(part)] = std::move(own);
   });
@@ -34,11 +34,11 @@ std::vector<std::int32_t> count_slots(const Cells& cells, std::size_t slots, con
   return std::move(counts[0]);
 }
 
-std::vector<std::string> find_categories(const Column& column, const Labels& labels,
+std::vector<std::string> find_categories(const Column& column, const CountedRows& counted,
                                          ThreadPool& pool) {
-  const Cells cells(column, labels.rows(), "column", CellError::Source::data);
+  const Cells cells(column, counted.table_rows(), "column", CellError::Source::data);
   check_utf8(cells, column);
-  const auto slot_rows = count_slots(cells, column.categories.size() + 1, labels, pool);
+  const auto slot_rows = count_slots(cells, column.categories.size() + 1, counted, pool);
   std::vector<CategoryCount> counts;
   for (std::size_t slot = 1; slot < slot_rows.size(); ++slot) {
     if (slot_rows[slot] > 0) counts.push_back({column.categories[slot - 1], slot_rows[slot]});
@@ -130,7 +130,7 @@ bool matches_by_name(const Schema& schema, const Table& table) {
 
 }  // namespace
 
-Schema infer_schema(const LabelledTable& data, const Labels& labels, ThreadPool& pool) {
+Schema infer_schema(const LabelledTable& data, const CountedRows& counted, ThreadPool& pool) {
   const Table& table = data.features;
   if (table.columns.empty()) {
     throw InputError("the data has no feature columns; give at least one besides the target");
@@ -139,15 +139,16 @@ Schema infer_schema(const LabelledTable& data, const Labels& labels, ThreadPool&
   Schema schema{.features = {},
                 .named = table.named,
                 .target = data.target.name,
-                .classes = labels.classes(),
-                .numeric_classes = labels.numeric_classes()};
+                .classes = counted.labels().classes(),
+                .numeric_classes = counted.labels().numeric_classes(),
+                .offset = counted.labels().offset_name()};
   std::unordered_set<std::string_view> names;
   for (const Column& column : table.columns) {
     Feature feature{.name = table.named ? column.name : fmt::format("f{}", schema.features.size()),
                     .categorical = column.type == ColumnType::category};
     check_name(feature.name);
     if (table.named && !names.insert(column.name).second) refuse_duplicate(column.name);
-    if (feature.categorical) feature.categories = find_categories(column, labels, pool);
+    if (feature.categorical) feature.categories = find_categories(column, counted, pool);
     schema.features.push_back(std::move(feature));
   }
   return schema;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "data/category_reader.hpp"
-#include "data/labels.hpp"
+#include "data/counted_rows.hpp"
 #include "data/number_reader.hpp"
 #include "shardboost/runtime/span.hpp"
 #include "shardboost/runtime/thread_pool.hpp"
@@ -13,9 +13,9 @@
 
 namespace shardboost {
 
-/// Describes a training table. A text column keeps the categories that rows of positive weight
+/// Describes a training table. A text column keeps the categories that counted rows
 /// have; if there are too many, the most frequent. Throws InputError for a table that is unusable.
-Schema infer_schema(const LabelledTable& data, const Labels& labels, ThreadPool& pool);
+Schema infer_schema(const LabelledTable& data, const CountedRows& counted, ThreadPool& pool);
 
 /// One feature of a schema as some table holds it. Borrows the table's memory.
 class FeatureReader {

@@ -8,7 +8,7 @@
 /// so that no draw depends on the device, the shard or the order of work.
 namespace shardboost::random {
 
-enum class Purpose : std::uint8_t { folds, cuts, rows, rounding, features };
+enum class Purpose : std::uint8_t { folds, cuts, rows, rounding, features, search };
 
 /// The finaliser of SplitMix64.
 SB_HOST_DEVICE constexpr std::uint64_t mix(std::uint64_t x) {

@@ -1,59 +1,55 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
-#include "training/problem.hpp"
-#include "training/row_kernels.hpp"
-#include "training/targets.hpp"
+#include "training/gradients.hpp"
 #include "tree/grower.hpp"
 #include "tree/quantise.hpp"
 
 namespace shardboost {
 
-/// The metric on held-out rows after one round.
-struct RoundScore {
-  double pooled = 0;
-  std::vector<double> by_fit;
-};
-
-/// Boosts several fits side by side on one shard, in step with the other shards' boosters.
-/// Only `take_scores` and `take_models` wait for the device.
+/// Boosts several fits side by side on one shard, in step with the boosters of the shards that have
+/// the other rows. Between rounds a fit has only its margins; a wave of trees at a time has
+/// gradients and row lists. Only `take_models` waits for the device.
 class Booster {
  public:
-  /// Rounds that can be scored before their scores must be taken.
-  static constexpr int max_pending_scores = 16;
+  /// Fits on the same matrix must be neighbours.
+  Booster(Shard team, const Problem& problem, const ShardRows& rows, std::vector<Fit> fits,
+          bool keep_trees, PhaseClock& clock);
 
-  Booster(Shard shard, const Problem& problem, const ShardRows& rows, Fits fits, PhaseClock& clock);
-
-  [[nodiscard]] bool holds_rows_out() const;
-  [[nodiscard]] Index trees_per_round() const { return Index{fits_.count} * problem_.outputs(); }
+  [[nodiscard]] const std::vector<Fit>& fits() const { return fits_; }
+  /// A pitch of rows for each output of each fit, in device memory.
+  [[nodiscard]] const float* margins() const { return margins_.data(); }
 
   void grow_round(int round);
-  void score_round();
-  std::vector<RoundScore> take_scores();
+  /// Goes on with the fits of these trials alone. Not for a booster that keeps trees.
+  void retain(const std::vector<int>& trials);
 
-  /// Writes the margins of each row from the fold that holds it out, row-major, to device memory.
-  void copy_held_out_margins(Span<float> out);
-
-  /// Each fit's model with its first `rounds` rounds. Only rank 0 gets them.
+  /// Each fit's model with its first `rounds` rounds. Only the team's first shard gets them.
   std::vector<Model> take_models(int rounds);
 
  private:
-  void update_normalisers();
+  struct MatrixGrower {
+    const BinnedMatrix* matrix;
+    std::unique_ptr<Grower> grower;
+  };
 
-  Shard shard_;
+  /// The fits that grow on a matrix.
+  [[nodiscard]] Range fits_on(const BinnedMatrix* matrix) const;
+  [[nodiscard]] int max_depth(Range fits) const;
+  void describe_fits();
+
+  Shard team_;
   const Problem& problem_;
   const ShardRows& rows_;
-  Fits fits_;
+  std::vector<Fit> fits_;
+  Index outputs_;
   PhaseClock& clock_;
-  Targets targets_;
   Buffer<float> margins_;
-  Buffer<float> normalisers_;
-  Buffer<std::uint64_t> losses_;
-  int pending_scores_ = 0;
-  FitArrays arrays_;
-  Quantiser quantiser_;
-  Grower grower_;
+  std::vector<MatrixGrower> growers_;
+  std::unique_ptr<Gradients> gradients_;
+  std::unique_ptr<Quantiser> quantiser_;
 };
 
 }  // namespace shardboost

@@ -2,76 +2,104 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
+#include <optional>
+
+#include "metric/evaluator.hpp"
 
 namespace shardboost {
 
-Schedule Schedule::from(const Parameters& parameters, bool holds_rows_out) {
-  if (!holds_rows_out) {
-    if (parameters.early_stopping_rounds) {
-      throw InputError("early_stopping_rounds needs validation rows; give some, or use cv");
-    }
-    return {.max_rounds = parameters.rounds.value_or(Parameters::rounds_without_validation)};
+BoostingLoop::BoostingLoop(Shard world, const Problem& problem, const ShardRows& rows,
+                           const std::vector<int>& folds, Booster& booster, PhaseClock& clock)
+    : world_(world),
+      problem_(problem),
+      rows_(rows),
+      folds_(static_cast<int>(folds.size())),
+      sets_(problem.held_out_sets(folds.front())),
+      booster_(booster),
+      clock_(clock) {}
+
+void BoostingLoop::run(std::vector<Course>& courses, const CourseListener& listener,
+                       std::vector<TestedMargins>* tested) {
+  std::vector<int> running(courses.size());
+  std::iota(running.begin(), running.end(), 0);
+  while (true) {
+    run_leg(running, courses, listener, tested);
+    std::erase_if(running, [&](int trial) { return courses[trial].ended(); });
+    if (running.empty()) return;
+    clock_.enter("set-up");
+    booster_.retain(running);
   }
-  if (parameters.rounds) return {*parameters.rounds, parameters.early_stopping_rounds};
-  return {Parameters::rounds_with_early_stopping,
-          parameters.early_stopping_rounds.value_or(Parameters::default_patience)};
 }
 
 /// A lone GPU is kept busy by queueing short rounds ahead, though never for long enough to delay
 /// progress reports or an interruption.
-int BoostingLoop::rounds_between_waits(const Booster& booster) const {
+int BoostingLoop::rounds_between_waits() const {
   constexpr Index queued_cells = Index{1} << 32;
-  if (!shard_.stream.device().is_gpu() || shard_.communicator.size() > 1) return 1;
-  const Index cells = booster.trees_per_round() * rows_.count() * problem_.bins.planes;
-  return static_cast<int>(std::clamp<Index>(queued_cells / cells, 1, Booster::max_pending_scores));
+  if (!world_.stream.device().is_gpu() || world_.communicator.size() > 1) return 1;
+  const Index cells = std::ssize(booster_.fits()) * problem_.outputs() * rows_.count() *
+                      problem_.binning.bins.planes;
+  return static_cast<int>(
+      std::clamp<Index>(queued_cells / cells, 1, Evaluator::max_pending_rounds));
 }
 
-Outcome BoostingLoop::run(Progress::Stage stage, Fits fits, Schedule schedule,
-                          Span<float> held_out_margins) {
-  clock_.enter("set-up");
-  Booster booster(shard_, problem_, rows_, fits, clock_);
-  const bool scored = booster.holds_rows_out();
-  const int stride = schedule.patience ? 1 : rounds_between_waits(booster);
-  Progress progress{.stage = stage,
-                    .max_rounds = schedule.max_rounds,
-                    .stops_early = schedule.patience.has_value(),
-                    .metric = problem_.metric(),
-                    .score = std::nullopt};
-  Outcome outcome;
-  int last_progress = 0;
-  double score_to_beat = std::numeric_limits<double>::infinity();
+std::vector<ScoredRows> BoostingLoop::name_parts(std::vector<ScoredRows> scored,
+                                                 const std::vector<int>& running) const {
+  for (Index k = 0; k < std::ssize(scored); ++k) {
+    const Fit& fit = booster_.fits()[k / sets_];
+    const auto position = std::ranges::find(running, fit.trial) - running.begin();
+    scored[k].pool = static_cast<int>(position * sets_ + k % sets_);
+    scored[k].part = std::max(fit.targets->fold, 0);
+  }
+  return scored;
+}
 
-  while (progress.round < schedule.max_rounds &&
-         (!schedule.patience || progress.round - last_progress < *schedule.patience)) {
-    const int count = std::min(stride, schedule.max_rounds - progress.round);
+void BoostingLoop::run_leg(const std::vector<int>& running, std::vector<Course>& courses,
+                           const CourseListener& listener, std::vector<TestedMargins>* tested) {
+  HeldOutMargins held_out(world_.stream, booster_.fits(), problem_.outputs(), rows_,
+                          booster_.margins());
+  std::optional<Evaluator> evaluator;
+  if (sets_ > 0) {
+    evaluator.emplace(world_, problem_.parameters, problem_.outputs(),
+                      static_cast<int>(running.size()) * sets_, folds_,
+                      name_parts(held_out.scored_rows(), running));
+  }
+  int last_round = std::numeric_limits<int>::max();
+  for (const int trial : running) {
+    last_round = std::min(last_round, courses[trial].schedule().max_rounds);
+  }
+  // Any round may turn out to be the best, and then its margins must still be there.
+  const bool watches = tested != nullptr && courses.front().schedule().patience;
+  const int stride = watches ? 1 : rounds_between_waits();
+
+  const auto ended = [&](int trial) { return courses[trial].ended(); };
+  while (std::ranges::none_of(running, ended)) {
+    const int count = std::min(stride, last_round - round_);
     for (int k = 0; k < count; ++k) {
-      booster.grow_round(progress.round + k);
-      if (scored) booster.score_round();
+      booster_.grow_round(round_++);
+      if (!evaluator) continue;
+      clock_.enter("scores");
+      held_out.pack();
+      evaluator->score_round();
     }
-    shard_.stream.synchronize();
-    const auto scores = scored ? booster.take_scores() : std::vector<RoundScore>(count);
+    world_.stream.synchronize();
+    auto scores = evaluator ? evaluator->take_scores() : std::vector<RoundScores>(count);
 
-    for (const RoundScore& score : scores) {
-      ++progress.round;
-      if (scored) outcome.curve.push_back(progress.score.emplace(score.pooled));
-      if (!schedule.patience || progress.round == 1 || score.pooled < outcome.score.pooled) {
-        outcome.rounds = progress.round;
-        outcome.score = score;
+    for (RoundScores& pools : scores) {
+      for (Index position = 0; position < std::ssize(running); ++position) {
+        Course& course = courses[running[position]];
+        if (course.ended()) continue;
+        const auto own = std::make_move_iterator(pools.begin() + position * sets_);
+        course.record({own, own + sets_});
+        if (listener) listener(running[position], course);
       }
-      if (score.pooled < score_to_beat) {
-        last_progress = progress.round;
-        score_to_beat = score.pooled * (1 - Schedule::least_progress);
-      }
-      if (observer_.on_round) observer_.on_round(progress);
     }
-    const bool may_be_final = schedule.patience || progress.round == schedule.max_rounds;
-    if (fits.fold_ids != nullptr && may_be_final && outcome.rounds == progress.round) {
-      booster.copy_held_out_margins(held_out_margins);
+    const bool may_be_final = watches || round_ == last_round;
+    if (tested != nullptr && may_be_final && courses.front().final_round() == round_) {
+      held_out.keep();
     }
   }
-  clock_.enter("model");
-  outcome.models = booster.take_models(outcome.rounds);
-  return outcome;
+  if (tested != nullptr) *tested = held_out.kept();
 }
 
 }  // namespace shardboost

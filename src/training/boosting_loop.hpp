@@ -1,59 +1,42 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "training/booster.hpp"
+#include "training/course.hpp"
+#include "training/held_out_margins.hpp"
 
 namespace shardboost {
 
-struct Schedule {
-  /// Throws InputError if early stopping is asked for and there is nothing to stop by.
-  static Schedule from(const Parameters& parameters, bool holds_rows_out);
-
-  static constexpr double least_progress = 1e-5;
-
-  int max_rounds = 0;
-  /// Stops when this many rounds have not bettered the pooled score by `least_progress` of itself.
-  std::optional<int> patience = std::nullopt;
-};
-
-struct Outcome {
-  /// The best round if the run could stop early, else the last.
-  int rounds = 0;
-  /// After `rounds` rounds.
-  RoundScore score;
-  std::vector<double> curve;
-  /// One for each fit, on rank 0.
-  std::vector<Model> models;
-};
-
-/// Runs one shard's boosting from start to end.
+/// Takes one shard's fits from their first round to their last. Every shard of the run does so at
+/// the same time, learns the scores of all, and follows the course of every trial.
 class BoostingLoop {
  public:
-  BoostingLoop(Shard shard, const Problem& problem, const Observer& observer)
-      : shard_(shard),
-        problem_(problem),
-        observer_(shard.communicator.rank() == 0 ? observer : Observer{}),
-        clock_(&shard.stream, observer_.on_phase, observer_.on_step),
-        rows_(shard, problem, clock_) {}
+  /// `folds` are those of every trial, of which this shard's booster may have any or none.
+  BoostingLoop(Shard world, const Problem& problem, const ShardRows& rows,
+               const std::vector<int>& folds, Booster& booster, PhaseClock& clock);
 
-  /// With folds, `held_out_margins` gets those of the outcome's round; see Booster.
-  Outcome run(Progress::Stage stage, Fits fits, Schedule schedule,
-              Span<float> held_out_margins = {});
-
-  /// Reports the time of each phase of all runs.
-  void finish() { clock_.finish(); }
+  /// Runs until all courses have ended. If `tested` is given there must be one, on folds, and it
+  /// gets this shard's held-out margins after the final round.
+  void run(std::vector<Course>& courses, const CourseListener& listener,
+           std::vector<TestedMargins>* tested);
 
  private:
-  [[nodiscard]] int rounds_between_waits(const Booster& booster) const;
+  /// Until one of the `running` trials ends.
+  void run_leg(const std::vector<int>& running, std::vector<Course>& courses,
+               const CourseListener& listener, std::vector<TestedMargins>* tested);
+  [[nodiscard]] std::vector<ScoredRows> name_parts(std::vector<ScoredRows> scored,
+                                                   const std::vector<int>& running) const;
+  [[nodiscard]] int rounds_between_waits() const;
 
-  Shard shard_;
+  Shard world_;
   const Problem& problem_;
-  /// Empty except on rank 0, which has the caller's thread.
-  Observer observer_;
-  PhaseClock clock_;
-  ShardRows rows_;
+  const ShardRows& rows_;
+  int folds_;
+  int sets_;
+  Booster& booster_;
+  PhaseClock& clock_;
+  int round_ = 0;
 };
 
 }  // namespace shardboost

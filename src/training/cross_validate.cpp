@@ -1,37 +1,63 @@
-#include <fmt/format.h>
+#include "training/cross_validate.hpp"
 
 #include <algorithm>
+#include <limits>
 
-#include "data/choose_devices.hpp"
-#include "data/text.hpp"
+#include "metric/evaluator.hpp"
 #include "model/response.hpp"
-#include "shardboost/runtime/sharded_vector.hpp"
-#include "shardboost/training.hpp"
-#include "training/boosting_loop.hpp"
-#include "training/folds.hpp"
 
 namespace shardboost {
 namespace {
 
-void warn_of_rare_classes(const Labels& labels, int folds, const Observer& observer) {
-  const std::vector<Index>& rows = labels.class_rows();
-  const auto rare = std::count_if(rows.begin(), rows.end(), [&](Index n) { return n < folds; });
-  if (rare == 0 || !observer.on_warning) return;
-  const auto rarest = std::min_element(rows.begin(), rows.end());
-  observer.on_warning(fmt::format(
-      "the class {} has {} of the rows, fewer than the {} folds{}; some folds cannot test it",
-      quote(labels.classes()[rarest - rows.begin()]), *rarest, folds,
-      rare > 1 ? fmt::format(" (so do {} more)", rare - 1) : ""));
+constexpr Index block_rows = 4096;
+
+MetricScores scores_of(const Course& course, std::size_t metric, const MetricInfo& info) {
+  const Score& final = course.scores()[course.final_round() - 1].front()[metric];
+  MetricScores scores{.metric = info.name,
+                      .higher_is_better = info.higher_is_better,
+                      .score = final.pooled,
+                      .fold_scores = final.by_part,
+                      .curve = {},
+                      .fold_curves = std::vector<std::vector<double>>(final.by_part.size())};
+  for (const RoundScores& round : course.scores()) {
+    const Score& score = round.front()[metric];
+    scores.curve.push_back(score.pooled);
+    for (std::size_t fold = 0; fold < score.by_part.size(); ++fold) {
+      scores.fold_curves[fold].push_back(score.by_part[fold]);
+    }
+  }
+  return scores;
 }
 
-Predictions out_of_fold(const CvResult& result, Span<const float> margins, ThreadPool& pool) {
-  const Model& first = result.fold_models.front();
-  Predictions oof{.outputs = Response(first, false).outputs(), .values = {}};
-  oof.values.resize(result.fold_ids.size() * oof.outputs);
-  pool.run_ranges(std::ssize(result.fold_ids), 4096, [&](Range rows, int /*worker*/) {
-    for (Index row = rows.begin; row < rows.end; ++row) {
-      Response(result.fold_models[result.fold_ids[row]], false)
-          .write(&margins[row * first.outputs()], 1, &oof.values[row * oof.outputs]);
+/// Folds are added in order, so the means are the same however they were placed.
+Predictions out_of_fold(const Problem& problem, const Outcome& outcome) {
+  const Labels& labels = problem.labels();
+  const int outputs = Response(outcome.models.front(), false).outputs();
+  Predictions oof{.outputs = outputs, .values = std::vector<double>(labels.rows() * outputs)};
+  std::vector<std::int32_t> tests(labels.rows());
+  for (const TestedMargins& piece : outcome.tested) {
+    const Response response(outcome.models[piece.fold], false);
+    const Index count = std::ssize(piece.rows);
+    problem.pool->run_ranges(count, block_rows, [&](Range block, int /*worker*/) {
+      std::vector<double> values(outputs);
+      for (Index k = block.begin; k < block.end; ++k) {
+        const Index row = piece.rows[k];
+        double offset = 0;
+        if (labels.has_offsets()) labels.read_offsets({row, row + 1}, &offset);
+        response.write(&piece.margins[k], count, values.data(), offset);
+        for (int output = 0; output < outputs; ++output) {
+          oof.values[row * outputs + output] += values[output];
+        }
+        ++tests[row];
+      }
+    });
+  }
+  problem.pool->run_ranges(labels.rows(), block_rows, [&](Range block, int /*worker*/) {
+    for (Index row = block.begin; row < block.end; ++row) {
+      if (tests[row] == 1) continue;
+      for (double& value : Span(&oof.values[row * outputs], outputs)) {
+        value = tests[row] > 0 ? value / tests[row] : std::numeric_limits<double>::quiet_NaN();
+      }
     }
   });
   return oof;
@@ -39,43 +65,36 @@ Predictions out_of_fold(const CvResult& result, Span<const float> margins, Threa
 
 }  // namespace
 
-CvResult cross_validate(const LabelledTable& data, const Parameters& parameters,
-                        const CvOptions& options) {
-  const Problem problem = Problem::prepare(data, nullptr, parameters, std::max(options.folds, 1),
-                                           options.resources, options.observer);
-  const Labels& labels = problem.table.labels;
-  const DeviceSet& devices = problem.distribution.devices();
-  ThreadPool pool(host_threads(options.resources));
-  ShardedVector<std::int32_t> fold_ids(assign_folds(labels, options.folds, parameters.seed, pool),
-                                       problem.distribution);
-  warn_of_rare_classes(labels, options.folds, options.observer);
-  ShardedVector<float> margins(labels.rows() * problem.outputs(),
-                               Distribution::granular(devices, problem.outputs()));
-
+CvResult cross_validate(const Problem& problem, Engine& engine, const Parameters& parameters,
+                        bool refit) {
+  Outcome folds = engine.grow(Progress::Stage::folds, parameters, Schedule::from(parameters, true));
   CvResult result;
-  run_on_shards(devices, [&](Shard shard) {
-    const int rank = shard.communicator.rank();
-    BoostingLoop loop(shard, problem, options.observer);
-    Outcome folds =
-        loop.run(Progress::Stage::folds, {options.folds, fold_ids.read(shard.id()).data()},
-                 Schedule::from(parameters, true), margins.overwrite(shard.id()));
-    Outcome refit;
-    if (options.refit) refit = loop.run(Progress::Stage::refit, {}, {.max_rounds = folds.rounds});
-    loop.finish();
-    if (rank != 0) return;
-    result.score = folds.score.pooled;
-    result.fold_scores = std::move(folds.score.by_fit);
-    result.best_round = folds.rounds;
-    result.curve = std::move(folds.curve);
-    result.fold_models = std::move(folds.models);
-    if (options.refit) result.model = std::move(refit.models.front());
-  });
-
+  for (const MetricInfo& metric : metrics_of(problem.parameters)) {
+    result.other_metrics.push_back(scores_of(folds.course, result.other_metrics.size(), metric));
+  }
+  static_cast<MetricScores&>(result) = std::move(result.other_metrics.back());
+  result.other_metrics.pop_back();
   result.objective = problem.objective();
-  result.metric = problem.metric();
-  result.fold_ids = std::move(fold_ids).take_host();
-  result.oof = out_of_fold(result, margins.host(), pool);
+  result.best_round = folds.course.final_round();
+  result.folds = problem.folds->describe();
+  result.repeats = problem.folds->repeats();
+  if (refit) {
+    result.model =
+        std::move(engine.grow(Progress::Stage::refit, parameters, {.max_rounds = result.best_round})
+                      .models.front());
+  }
+  engine.finish();
+  result.fold_ids = problem.folds->fold_ids();
+  result.oof = out_of_fold(problem, folds);
+  result.fold_models = std::move(folds.models);
   return result;
+}
+
+CvResult cross_validate(TrainingData data, const Parameters& parameters, const CvOptions& options) {
+  const Problem problem = Problem::for_folds(data, parameters, options);
+  Engine engine(problem, problem.choose_devices(options.resources, problem.folds->count()),
+                options.observer);
+  return cross_validate(problem, engine, problem.parameters, options.refit);
 }
 
 }  // namespace shardboost

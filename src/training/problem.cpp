@@ -2,100 +2,108 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "data/choose_devices.hpp"
-#include "data/cuts.hpp"
-#include "data/text.hpp"
-#include "metric/metrics.hpp"
+#include "data/objective_setup.hpp"
+#include "runtime/phase_clock.hpp"
 
 namespace shardboost {
 namespace {
 
-int outputs_of(const Labels& labels) {
-  const bool per_class =
-      visit(labels.objective(), [](auto objective) { return objective.output_per_class; });
-  return per_class ? static_cast<int>(labels.classes().size()) : 1;
-}
-
-/// Roughly what one CPU core would need. Early stopping is taken to end after a few hundred rounds.
-double core_seconds(const Table& table, const Parameters& parameters, int trees_per_round) {
-  constexpr double seconds_per_cell_and_level = 1.5e-10;
-  constexpr double cells_of_row_overhead = 16;
-  constexpr int typical_rounds = 200;
-  return seconds_per_cell_and_level * static_cast<double>(table.rows) *
-         (static_cast<double>(table.columns.size()) + cells_of_row_overhead) *
-         parameters.max_depth * trees_per_round * parameters.rounds.value_or(typical_rounds);
-}
-
-std::string describe_objective(const Labels& labels) {
-  const std::size_t classes = labels.classes().size();
-  return fmt::format("objective {}, since the target {}", name(labels.objective()),
-                     classes == 0 ? "is a quantity" : fmt::format("has {} classes", classes));
-}
-
-void warn_of_full_dictionaries(const Schema& schema, const Observer& observer) {
-  constexpr std::size_t most = max_feature_bins - 1;
-  for (const Feature& feature : schema.features) {
-    if (feature.categories.size() < most || !observer.on_warning) continue;
-    observer.on_warning(fmt::format(
-        "the column {} has {} or more categories; any beyond the {} most frequent count as missing",
-        quote(feature.name), most, most));
+Binning binning_of_dataset(const Dataset& dataset, const Labels& labels, Parameters& parameters) {
+  if (parameters.max_bin != dataset.max_bin() && parameters.is_given("max_bin")) {
+    throw InputError(fmt::format("max_bin is {}, but the dataset was binned with {}; make another",
+                                 parameters.max_bin, dataset.max_bin()));
   }
+  parameters.max_bin = dataset.max_bin();
+  Binning binning = dataset.contents().binning;
+  binning.schema.classes = labels.classes();
+  binning.schema.numeric_classes = labels.numeric_classes();
+  return binning;
+}
+
+Problem prepare(TrainingData data, Parameters parameters, const Resources& resources,
+                const Observer& observer, PhaseClock& clock) {
+  parameters.validate();
+  clock.enter("checks");
+  auto pool = std::make_unique<ThreadPool>(host_threads(resources));
+  const LabelledTable& table = data.table ? *data.table : data.dataset->contents().labelled;
+  std::vector<Labels> tables{Labels::for_training(table, parameters.objective, *pool)};
+  const Labels& labels = tables.front();
+  if (observer.on_note && !parameters.objective) observer.on_note(labels.describe_objective());
+  parameters = resolve_objective(std::move(parameters), labels, observer.on_warning);
+
+  clock.enter("cuts");
+  Binning binning = data.table ? Binning::find(table, labels, parameters.max_bin, *pool)
+                               : binning_of_dataset(*data.dataset, labels, parameters);
+  if (data.table) binning.warn_of_full_dictionaries(observer);
+  return {.pool = std::move(pool),
+          .parameters = std::move(parameters),
+          .tables = std::move(tables),
+          .binning = std::move(binning)};
 }
 
 }  // namespace
 
-Problem Problem::prepare(const LabelledTable& data, const LabelledTable* validation,
-                         const Parameters& parameters, int fits, const Resources& resources,
-                         const Observer& observer) {
-  parameters.validate();
-  PhaseClock clock(nullptr, observer.on_phase, observer.on_step);
-  clock.enter("checks");
-  ThreadPool pool(host_threads(resources));
-  Labels labels = Labels::for_training(data, parameters.objective, pool);
-  Schema schema = infer_schema(data, labels, pool);
-  warn_of_full_dictionaries(schema, observer);
-  const DeviceSet devices =
-      choose_devices(resources, core_seconds(data.features, parameters, fits * outputs_of(labels)));
-  if (observer.on_note) {
-    if (!parameters.objective) observer.on_note(describe_objective(labels));
-    observer.on_note(fmt::format("running on {}", devices.name()));
-  }
-
-  clock.enter("cuts");
-  std::vector<FeatureReader> readers = match_features(schema, data.features);
-  BinMap bins = find_bins(schema, readers, labels, parameters.max_bin, pool);
-  Binner binner(bins, std::move(readers));
-  std::optional<CheckedTable> checked_validation;
-  if (validation != nullptr) {
-    checked_validation = {.labels = Labels::for_validation(*validation, labels, pool),
-                          .binner = {bins, match_features(schema, validation->features,
-                                                          CellError::Source::validation)}};
+Problem Problem::for_training(TrainingData data, const Parameters& parameters,
+                              const TrainOptions& options) {
+  PhaseClock clock(nullptr, options.observer.on_phase, options.observer.on_step);
+  Problem problem = prepare(data, parameters, options.resources, options.observer, clock);
+  for (const LabelledTable& validation : options.validation) {
+    clock.enter("checks");
+    problem.tables.push_back(Labels::for_validation(validation, problem.labels(), *problem.pool));
+    check_labels(problem.tables.back(), problem.parameters);
+    problem.binning.add_validation(validation.features);
   }
   clock.finish();
-  Parameters resolved = parameters;
-  resolved.objective = labels.objective();
-  return {.parameters = resolved,
-          .schema = std::move(schema),
-          .bins = std::move(bins),
-          .table = {std::move(labels), std::move(binner)},
-          .validation = std::move(checked_validation),
-          .distribution = Distribution::block(devices)};
+  return problem;
 }
 
-int Problem::outputs() const { return outputs_of(table.labels); }
+Problem Problem::for_folds(TrainingData data, const Parameters& parameters,
+                           const CvOptions& options) {
+  if (options.strict_bins && data.table == nullptr) {
+    throw InputError("strict_bins needs the table itself, since a dataset is binned already");
+  }
+  const Observer& observer = options.observer;
+  PhaseClock clock(nullptr, observer.on_phase, observer.on_step);
+  Problem problem = prepare(data, parameters, options.resources, observer, clock);
+  const Labels& labels = problem.labels();
+  clock.enter("folds");
+  problem.folds = std::make_unique<FoldPlan>(options.folds, labels, parameters.seed, *problem.pool,
+                                             observer.on_warning);
+  if (observer.on_note) observer.on_note(problem.folds->describe());
 
-std::string_view Problem::metric() const {
-  return visit(objective(), [](auto objective) { return default_metric(objective).name; });
+  std::vector<Role> roles(options.strict_bins ? labels.rows() : 0);
+  for (int fold = 0; options.strict_bins && fold < problem.folds->count(); ++fold) {
+    clock.enter("cuts");
+    problem.folds->read_roles(fold, {0, labels.rows()}, roles.data());
+    problem.fold_binnings.push_back(
+        Binning::find(*data.table, {labels, roles.data()}, parameters.max_bin, *problem.pool));
+  }
+  clock.finish();
+  return problem;
 }
 
-ShardRows::ShardRows(Shard shard, const Problem& problem, PhaseClock& clock)
-    : table(problem.distribution.range(shard.id(), problem.table.labels.rows())),
-      validation(problem.distribution.range(
-          shard.id(), problem.validation ? problem.validation->labels.rows() : 0)),
-      matrix(shard.stream, problem.bins, table.size() + validation.size()) {
-  clock.enter("binning and upload");
-  matrix.fill(0, problem.table.binner, table);
-  if (problem.validation) matrix.fill(table.size(), problem.validation->binner, validation);
+int Problem::outputs() const { return outputs_of(parameters, labels()); }
+
+std::vector<int> Problem::fold_numbers() const {
+  std::vector<int> numbers(folds->count());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+DeviceSet Problem::choose_devices(const Resources& resources, Index fits) const {
+  // Roughly what one CPU core would need. Early stopping is taken to end after a few hundred
+  // rounds.
+  constexpr double seconds_per_cell_and_level = 1.5e-10;
+  constexpr double cells_of_row_overhead = 16;
+  constexpr int typical_rounds = 200;
+  const double core_seconds = seconds_per_cell_and_level * static_cast<double>(labels().rows()) *
+                              (binning.bins.planes + cells_of_row_overhead) * parameters.max_depth *
+                              static_cast<double>(fits * outputs()) *
+                              parameters.rounds.value_or(typical_rounds);
+  return shardboost::choose_devices(resources, core_seconds, fits);
 }
 
 }  // namespace shardboost

@@ -1,56 +1,53 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <vector>
 
-#include "data/binned_matrix.hpp"
-#include "data/binner.hpp"
-#include "data/labels.hpp"
-#include "runtime/phase_clock.hpp"
-#include "shardboost/runtime/communicator.hpp"
-#include "shardboost/runtime/distribution.hpp"
+#include "shardboost/runtime/device_set.hpp"
 #include "shardboost/training.hpp"
+#include "training/binning.hpp"
+#include "training/fold_plan.hpp"
 
 namespace shardboost {
 
-/// A table that has been checked and can be binned.
-struct CheckedTable {
-  Labels labels;
-  Binner binner;
-};
-
-/// All that is settled on the host before shards start. Borrows the tables' memory.
+/// All that is settled on the host before any device works. Borrows the tables' memory.
 struct Problem {
-  /// `fits` is how many models' worth of trees are to be grown, which helps to choose devices.
-  static Problem prepare(const LabelledTable& data, const LabelledTable* validation,
-                         const Parameters& parameters, int fits, const Resources& resources,
-                         const Observer& observer);
+  static Problem for_training(TrainingData data, const Parameters& parameters,
+                              const TrainOptions& options);
+  static Problem for_folds(TrainingData data, const Parameters& parameters,
+                           const CvOptions& options);
 
-  [[nodiscard]] Objective objective() const { return table.labels.objective(); }
+  /// Stands for no fold: a fit that trains on all rows and is scored on the validation tables.
+  static constexpr int all_rows = -1;
+
+  [[nodiscard]] const Labels& labels() const { return tables.front(); }
+  [[nodiscard]] Objective objective() const { return labels().objective(); }
   [[nodiscard]] int outputs() const;
-  [[nodiscard]] std::string_view metric() const;
+  /// The number of sets of rows that a fit is scored on.
+  [[nodiscard]] int held_out_sets(int fold) const {
+    return fold == all_rows ? static_cast<int>(tables.size()) - 1 : 1;
+  }
+  /// Every fold's number.
+  [[nodiscard]] std::vector<int> fold_numbers() const;
+  [[nodiscard]] const Binning& binning_of(int fold) const {
+    return fold == all_rows || fold_binnings.empty() ? binning : fold_binnings[fold];
+  }
+  /// The devices for growing this many models on the table.
+  [[nodiscard]] DeviceSet choose_devices(const Resources& resources, Index fits) const;
 
+  std::unique_ptr<ThreadPool> pool;
   /// With the objective set.
   Parameters parameters;
-  Schema schema;
-  BinMap bins;
-  CheckedTable table;
-  std::optional<CheckedTable> validation;
-  Distribution distribution;
+  /// Of the training table, and then of each validation table.
+  std::vector<Labels> tables;
+  Binning binning;
+  /// None for plain training.
+  std::unique_ptr<const FoldPlan> folds = nullptr;
+  /// Empty unless each fold has its own.
+  std::vector<Binning> fold_binnings = {};
   /// For each shard. With less, deep levels are built from their rows alone, and in batches.
   Index histogram_bytes = Index{2} << 30;
-};
-
-/// One shard's rows, binned once: its part of the table, then its part of the validation table.
-struct ShardRows {
-  ShardRows(Shard shard, const Problem& problem, PhaseClock& clock);
-
-  [[nodiscard]] Index count() const { return matrix.rows(); }
-  /// Elements from one array over the rows to the next, so that each starts a cache line.
-  [[nodiscard]] Index pitch() const { return round_up(count(), 16); }
-
-  Range table;
-  Range validation;
-  BinnedMatrix matrix;
 };
 
 }  // namespace shardboost

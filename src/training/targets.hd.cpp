@@ -6,6 +6,7 @@
 #include "objective/exact_math.hpp"
 #include "shardboost/runtime/exact_sum.hpp"
 #include "shardboost/runtime/launch.hpp"
+#include "training/row_roles.hpp"
 
 namespace shardboost {
 namespace {
@@ -15,17 +16,16 @@ struct RawTargets {
   const double* targets;
   /// Null if all are 1.
   const float* weights;
-  const std::int32_t* fold_ids;
-  Index table_rows;
+  const Role* roles;
+  Index pitch;
 
-  [[nodiscard]] SB_HOST_DEVICE float weight(Index row) const {
-    return weights != nullptr ? weights[row] : 1;
+  /// How many times the fit trains on the row.
+  [[nodiscard]] SB_HOST_DEVICE float uses(Index fit, Index row) const {
+    return static_cast<float>(exact::max(roles[fit * pitch + row], Role{0}));
   }
-  [[nodiscard]] SB_HOST_DEVICE bool held_out(Index fit, Index row) const {
-    return fold_ids != nullptr ? fold_ids[row] == fit : row >= table_rows;
-  }
-  [[nodiscard]] SB_HOST_DEVICE bool trains_on(Index fit, Index row) const {
-    return weight(row) > 0 && !held_out(fit, row);
+  /// 0 unless the fit trains on the row.
+  [[nodiscard]] SB_HOST_DEVICE float weight(Index fit, Index row) const {
+    return uses(fit, row) * (weights != nullptr ? weights[row] : 1);
   }
 };
 
@@ -50,7 +50,7 @@ struct FindExtremes {
 
   SB_HOST_DEVICE auto operator()(Index fit) const {
     return [raw = raw, fit](Index row, Total& total) {
-      if (!raw.trains_on(fit, row)) return;
+      if (raw.weight(fit, row) == 0) return;
       total.add(0, sort_key<std::uint64_t>(raw.targets[row]));
       total.add(1, sort_key<std::uint64_t>(-raw.targets[row]));
     };
@@ -59,7 +59,7 @@ struct FindExtremes {
 
 /// A batch for each fit and term. The weight of each class, or the weighted target, comes last.
 struct SumTerms {
-  enum Term : std::uint8_t { held_out_weight, training_rows, training_weight, first_target };
+  enum Term : std::uint8_t { training_rows, training_uses, training_weight, first_target };
   using Total = ExactSum<float>;
 
   RawTargets raw;
@@ -69,13 +69,13 @@ struct SumTerms {
 
   SB_HOST_DEVICE auto operator()(Index batch) const {
     return [*this, fit = batch / terms, term = batch % terms](Index row, Total& total) {
-      const float weight = raw.weight(row);
-      if (term == held_out_weight) {
-        if (raw.held_out(fit, row)) total.add_value(weight);
-      } else if (!raw.trains_on(fit, row)) {
-        return;
-      } else if (term < first_target) {
-        total.add_value(term == training_rows ? 1 : weight);
+      const float weight = raw.weight(fit, row);
+      if (weight == 0) return;
+      if (term < training_weight) {
+        total.add_value(term == training_rows ? 1 : raw.uses(fit, row));
+      } else if (term == training_weight) {
+        total.add_value(weight);
+
       } else if (!classes) {
         total.add_value(weight * scalings[fit].apply(raw.targets[row]));
       } else if (raw.targets[row] == static_cast<double>(term - first_target)) {
@@ -89,15 +89,15 @@ struct WriteViews {
   RawTargets raw;
   const Scaling* scalings;
   float* weights;
-  Index pitch;
+
   float* labels;
   Index label_pitch;
 
   SB_HOST_DEVICE auto operator()(Index fit) const {
     return [*this, fit, scaling = scalings[fit]](Index row) {
-      const float weight = raw.weight(row);
-      weights[fit * pitch + row] =
-          raw.held_out(fit, row) ? -weight : static_cast<float>(weight * scaling.weight_factor);
+      weights[fit * raw.pitch + row] =
+          static_cast<float>(raw.weight(fit, row) * scaling.weight_factor);
+
       if (fit == 0 || label_pitch > 0) {
         labels[fit * label_pitch + row] = scaling.apply(raw.targets[row]);
       }
@@ -105,7 +105,23 @@ struct WriteViews {
   }
 };
 
-/// The values that `read` gives for the shard's rows of both tables.
+struct Gather {
+  const float* values;
+  const std::uint32_t* rows;
+  float* out;
+
+  SB_HOST_DEVICE auto operator()(Index /*batch*/) const {
+    return [*this](Index k) { out[k] = values[rows[k]]; };
+  }
+};
+
+Buffer<float> gather(Stream& stream, const float* values, const Buffer<std::uint32_t>& rows) {
+  Buffer<float> packed(stream, rows.size());
+  for_each(stream, {.count = rows.size()}, Gather{values, rows.data(), packed.data()});
+  return packed;
+}
+
+/// The values that `read` gives for the shard's rows of all tables.
 template <class T>
 Buffer<T> upload(Stream& stream, const Problem& problem, const ShardRows& rows,
                  void (Labels::*read)(Range, T*) const) {
@@ -117,9 +133,8 @@ Buffer<T> upload(Stream& stream, const Problem& problem, const ShardRows& rows,
                                           reinterpret_cast<T*>(out));
                          });
   };
-  upload_part(problem.table.labels, rows.table, values.data());
-  if (problem.validation) {
-    upload_part(problem.validation->labels, rows.validation, values.data() + rows.table.size());
+  for (std::size_t table = 0; table < problem.tables.size(); ++table) {
+    upload_part(problem.tables[table], rows.part(table), values.data() + rows.start(table));
   }
   return values;
 }
@@ -158,20 +173,25 @@ std::vector<float> class_intercepts(std::vector<double> weights, double row_weig
 
 }  // namespace
 
-Targets::Targets(Shard shard, const Problem& problem, const ShardRows& rows, Fits fits)
-    : starts(fits.count), weights(shard.stream, fits.count * rows.pitch()), labels(shard.stream) {
-  Stream& stream = shard.stream;
-  const bool weighted = problem.table.labels.weighted() ||
-                        (problem.validation && problem.validation->labels.weighted());
+Targets::Targets(Shard team, const Problem& problem, const ShardRows& rows,
+                 const std::vector<int>& folds)
+    : folds_(folds.size()),
+      weights_(team.stream, std::ssize(folds) * rows.pitch()),
+      labels_(team.stream) {
+  Stream& stream = team.stream;
+  const Index count = std::ssize(folds);
+  const bool weighted = std::any_of(problem.tables.begin(), problem.tables.end(),
+                                    [](const Labels& table) { return table.weighted(); });
   const Buffer<double> raw_targets = upload(stream, problem, rows, &Labels::read_targets);
   const Buffer<float> raw_weights =
       weighted ? upload(stream, problem, rows, &Labels::read_weights) : Buffer<float>(stream);
-  const RawTargets raw{raw_targets.data(), raw_weights.data(), fits.fold_ids, rows.table.size()};
-  const Index classes = std::ssize(problem.schema.classes);
+  RowRoles roles(stream, problem, rows, folds);
+  const RawTargets raw{raw_targets.data(), raw_weights.data(), roles.roles.data(), rows.pitch()};
+  const Index classes = std::ssize(problem.labels().classes());
 
-  std::vector<Scaling> scalings(fits.count);
+  std::vector<Scaling> scalings(count);
   if (classes == 0) {
-    const auto keys = reduce_globally(shard, {fits.count, rows.count()}, FindExtremes{raw});
+    const auto keys = reduce_globally(team, {count, rows.count()}, FindExtremes{raw});
     for (std::size_t fit = 0; fit < scalings.size(); ++fit) {
       scalings[fit] =
           scale_to_range(-from_sort_key(keys[2 * fit + 1]), from_sort_key(keys[2 * fit]));
@@ -179,20 +199,19 @@ Targets::Targets(Shard shard, const Problem& problem, const ShardRows& rows, Fit
   }
   Buffer<Scaling> device_scalings(stream, scalings);
   const Index terms = SumTerms::first_target + std::max<Index>(classes, 1);
-  const auto words = reduce_globally(shard, {fits.count * terms, rows.count()},
+  const auto words = reduce_globally(team, {count * terms, rows.count()},
                                      SumTerms{raw, device_scalings.data(), terms, classes > 0});
 
-  for (int fit = 0; fit < fits.count; ++fit) {
+  for (Index fit = 0; fit < count; ++fit) {
     std::vector<double> sums;
     sums.reserve(terms);
     for (Index term = 0; term < terms; ++term) {
       sums.push_back(ExactSum<float>::value(&words[(fit * terms + term) * ExactSum<float>::count]));
     }
-    FitStart& start = starts[fit];
+    FitStart& start = folds_[fit].start;
     Scaling& scaling = scalings[fit];
     start.training_rows = static_cast<Index>(sums[SumTerms::training_rows]);
-    start.held_out_weight = sums[SumTerms::held_out_weight];
-    scaling.weight_factor = sums[SumTerms::training_rows] / sums[SumTerms::training_weight];
+    scaling.weight_factor = sums[SumTerms::training_uses] / sums[SumTerms::training_weight];
     if (classes > 0) {
       start.intercepts = class_intercepts({sums.begin() + SumTerms::first_target, sums.end()},
                                           1 / scaling.weight_factor, problem.outputs());
@@ -207,11 +226,40 @@ Targets::Targets(Shard shard, const Problem& problem, const ShardRows& rows, Fit
   }
 
   device_scalings.upload(scalings);
-  label_pitch = classes > 0 ? 0 : rows.pitch();
-  labels = Buffer<float>(stream, classes > 0 ? rows.count() : fits.count * label_pitch);
-  for_each(stream, {fits.count, rows.count()},
-           WriteViews{raw, device_scalings.data(), weights.data(), rows.pitch(), labels.data(),
-                      label_pitch});
+  const Index label_pitch = classes > 0 ? 0 : rows.pitch();
+  labels_ = Buffer<float>(stream, classes > 0 ? rows.count() : count * label_pitch);
+  for_each(stream, {count, rows.count()},
+           WriteViews{raw, device_scalings.data(), weights_.data(), labels_.data(), label_pitch});
+
+  for (Index fit = 0; fit < count; ++fit) {
+    FoldTargets& fold = folds_[fit];
+    fold.fold = folds[fit];
+    fold.weights = weights_.data() + fit * rows.pitch();
+    fold.labels = labels_.data() + fit * label_pitch;
+    for (Buffer<std::uint32_t>& list : roles.held_out[fit]) {
+      Buffer<float> labels = gather(stream, fold.labels, list);
+      Buffer<float> weights = weighted ? gather(stream, raw.weights, list) : Buffer<float>(stream);
+      fold.held_out.push_back({std::move(list), std::move(labels), std::move(weights)});
+    }
+  }
+}
+
+ScoredRows FoldTargets::scored_rows(std::size_t set) const {
+  return {.count = held_out[set].rows.size(),
+          .labels = held_out[set].labels.data(),
+          .weights = held_out[set].weights.data(),
+          .centre = start.centre,
+          .scale = start.scale};
+}
+
+bool Targets::has(int fold) const {
+  return std::any_of(folds_.begin(), folds_.end(),
+                     [&](const FoldTargets& own) { return own.fold == fold; });
+}
+
+const FoldTargets& Targets::of(int fold) const {
+  return *std::find_if(folds_.begin(), folds_.end(),
+                       [&](const FoldTargets& own) { return own.fold == fold; });
 }
 
 }  // namespace shardboost

@@ -3,18 +3,12 @@
 #include <cstdint>
 #include <vector>
 
+#include "metric/scored_rows.hpp"
 #include "shardboost/runtime/buffer.hpp"
-#include "training/problem.hpp"
+#include "shardboost/runtime/communicator.hpp"
+#include "training/shard_rows.hpp"
 
 namespace shardboost {
-
-/// The models that are fitted side by side on one binned matrix.
-struct Fits {
-  int count = 1;
-  /// For each of the shard's rows, in device memory, the fit that holds it out. Without these there
-  /// is one fit, which holds out the validation rows.
-  const std::int32_t* fold_ids = nullptr;
-};
 
 /// What a fit starts from. Only its own training rows decide it.
 struct FitStart {
@@ -23,20 +17,44 @@ struct FitStart {
   std::vector<float> intercepts;
   /// Over all shards.
   Index training_rows = 0;
-  double held_out_weight = 0;
 };
 
-/// Each fit's view of one shard's targets.
-struct Targets {
-  Targets(Shard shard, const Problem& problem, const ShardRows& rows, Fits fits);
-
-  std::vector<FitStart> starts;
-  /// A pitch of rows for each fit. A row that the fit trains on has its weight over their mean;
-  /// one that it holds out has its weight with a minus sign.
-  Buffer<float> weights;
-  /// Classes, which all fits share; or each fit's quantities, centred and scaled.
+/// One set of rows that a fit is scored on, packed, in device memory.
+struct HeldOutSet {
+  /// Ascending positions among the shard's rows.
+  Buffer<std::uint32_t> rows;
   Buffer<float> labels;
-  Index label_pitch = 0;
+  /// Empty if all are 1.
+  Buffer<float> weights;
+};
+
+/// One fold's view of a shard's targets. All trials on that fold share it.
+struct FoldTargets {
+  int fold = 0;
+  FitStart start;
+  /// In device memory, for each row: its weight over their mean if the fold trains on it, else 0.
+  const float* weights = nullptr;
+  /// Classes; or quantities, centred and scaled.
+  const float* labels = nullptr;
+  std::vector<HeldOutSet> held_out;
+
+  /// One of `held_out`, less what only a fit knows: its pool, its part and its margins.
+  [[nodiscard]] ScoredRows scored_rows(std::size_t set) const;
+};
+
+/// One shard's targets, as some folds see them.
+class Targets {
+ public:
+  /// All shards of `team` must ask for the same folds, each of which may be `Problem::all_rows`.
+  Targets(Shard team, const Problem& problem, const ShardRows& rows, const std::vector<int>& folds);
+
+  [[nodiscard]] bool has(int fold) const;
+  [[nodiscard]] const FoldTargets& of(int fold) const;
+
+ private:
+  std::vector<FoldTargets> folds_;
+  Buffer<float> weights_;
+  Buffer<float> labels_;
 };
 
 }  // namespace shardboost

@@ -1,25 +1,30 @@
+#include "metric/evaluator.hpp"
 #include "shardboost/training.hpp"
-#include "training/boosting_loop.hpp"
+#include "training/engine.hpp"
 
 namespace shardboost {
 
-TrainResult train(const LabelledTable& data, const Parameters& parameters,
-                  const TrainOptions& options) {
-  const LabelledTable* validation = options.validation ? &*options.validation : nullptr;
-  const Schedule schedule = Schedule::from(parameters, validation != nullptr);
-  const Problem problem =
-      Problem::prepare(data, validation, parameters, 1, options.resources, options.observer);
+TrainResult train(TrainingData data, const Parameters& parameters, const TrainOptions& options) {
+  const Schedule schedule = Schedule::from(parameters, !options.validation.empty());
+  const Problem problem = Problem::for_training(data, parameters, options);
+  Engine engine(problem, problem.choose_devices(options.resources, 1), options.observer);
+  Outcome outcome = engine.grow(Progress::Stage::train, problem.parameters, schedule);
+  engine.finish();
 
-  Outcome outcome;
-  run_on_shards(problem.distribution.devices(), [&](Shard shard) {
-    BoostingLoop loop(shard, problem, options.observer);
-    Outcome own = loop.run(Progress::Stage::train, {}, schedule);
-    loop.finish();
-    if (shard.communicator.rank() == 0) outcome = std::move(own);
-  });
-  return {.model = std::move(outcome.models.front()),
-          .metric = std::string(problem.metric()),
-          .curve = std::move(outcome.curve)};
+  const std::vector<MetricInfo> metrics = metrics_of(problem.parameters);
+  TrainResult result{.model = std::move(outcome.models.front()),
+                     .metric = metrics.back().name,
+                     .curve = outcome.course.curve(),
+                     .curves = {}};
+  for (int set = 0; set < std::ssize(options.validation); ++set) {
+    for (std::size_t metric = 0; metric < metrics.size(); ++metric) {
+      Curve& curve = result.curves.emplace_back(Curve{set, metrics[metric].name, {}});
+      for (const RoundScores& scores : outcome.course.scores()) {
+        curve.scores.push_back(scores[set][metric].pooled);
+      }
+    }
+  }
+  return result;
 }
 
 }  // namespace shardboost

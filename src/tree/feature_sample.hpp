@@ -12,6 +12,7 @@ namespace shardboost {
 /// within that have exact sizes, yet need no memory: each is the front of a random permutation.
 class FeatureSample {
  public:
+  FeatureSample() = default;
   FeatureSample(const Parameters& parameters, std::uint32_t features)
       : all_(features),
         by_tree_(share(all_, parameters.colsample_bytree)),

@@ -19,14 +19,12 @@ constexpr Index stored_node_bytes = Index{16} << 20;
 }  // namespace
 
 Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
-               const Parameters& parameters, Index trees, Index global_rows, PhaseClock& clock,
-               Index histogram_bytes)
+               const GrowthLimits& limits, PhaseClock& clock)
     : shard_(shard),
       clock_(clock),
       map_(map),
       layout_(map),
-      max_depth_(parameters.max_depth),
-      trees_(trees),
+      keep_trees_(limits.keep_trees),
       tiles_(shard.stream, layout_.tiles),
       listed_(shard.stream, layout_.listed),
       features_(shard.stream, layout_.features),
@@ -45,7 +43,6 @@ Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
       branches_(shard.stream),
       sets_(shard.stream),
       growth_{.rows = matrix.rows(),
-              .feature_sample = {parameters, static_cast<std::uint32_t>(map.features.size())},
               .bins = matrix.planes(),
               .tiles = tiles_.data(),
               .listed = listed_.data(),
@@ -58,12 +55,12 @@ Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
               .set_words = layout_.set_words,
               .level = level_.data()} {
   Stream& stream = shard.stream;
-  const bool gpu = stream.device().is_gpu();
+  const bool cuda = stream.native_handle() != nullptr;
   const TileRows rows{tile_rows_.data(), matrix.rows(), layout_.byte_tiles};
   pack_tile_rows(stream, matrix.planes(), tiles_.data(), rows);
-  kernels_ = gpu ? make_cuda_kernels(stream, rows) : make_cpu_kernels(stream, rows);
+  kernels_ = cuda ? make_cuda_kernels(stream, rows) : make_cpu_kernels(stream, rows);
 
-  choose_wave_size(global_rows, histogram_bytes);
+  choose_wave_size(limits);
   level_.zero();
   entries_.grow(wave_trees_);
   listed_rows_.grow(wave_trees_);
@@ -77,66 +74,61 @@ Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
 
 /// A GPU wants as many trees at once as fit. A CPU wants only enough to keep its threads busy,
 /// since more would push histograms out of its caches. Neither choice changes a tree.
-void Grower::choose_wave_size(Index global_rows, Index histogram_bytes) {
+void Grower::choose_wave_size(const GrowthLimits& limits) {
   Stream& stream = shard_.stream;
   const Index rows = std::max<Index>(1, growth_.rows);
   const auto spare_bytes = static_cast<Index>(stream.free_memory() / 4);
-  const Index listed_rows =
-      std::min(Index{1} << 27, spare_bytes / Index{2 * sizeof(std::uint32_t)});
+  const Index listed_rows = std::min(Index{1} << 27, spare_bytes / bytes_per_wave_row);
   const Index wanted_trees = stream.device().is_gpu() ? listed_rows / rows
                                                       : divide_up(Index{stream.processors()} << 16,
                                                                   rows * growth_.tile_count);
-  const Index affordable = std::min(histogram_bytes, spare_bytes);
+  const Index affordable = std::min(limits.histogram_bytes, spare_bytes);
   const Index affordable_slots = affordable / (layout_.cells * Index{sizeof(GradientSum)});
 
   // The maximum of complements is the complement of the minimum.
-  std::array<std::uint64_t, 2> limits{~static_cast<std::uint64_t>(wanted_trees),
-                                      ~static_cast<std::uint64_t>(affordable_slots)};
-  shard_.communicator.all_reduce_host(limits, ReduceOp::max);
-  const Index max_slots = std::max<Index>(1, static_cast<Index>(~limits[1]));
-  const Index slots_per_tree = std::min(Index{1} << std::min(max_depth_ - 1, 30), global_rows);
-  const Index max_trees = std::min(static_cast<Index>(~limits[0]), max_slots / slots_per_tree);
-  wave_trees_ = divide_up(trees_, divide_up(trees_, std::max<Index>(1, max_trees)));
+  std::array<std::uint64_t, 2> least{~static_cast<std::uint64_t>(wanted_trees),
+                                     ~static_cast<std::uint64_t>(affordable_slots)};
+  shard_.communicator.all_reduce_host(least, ReduceOp::max);
+  const Index max_slots = std::max<Index>(1, static_cast<Index>(~least[1]));
+  const Index slots_per_tree =
+      std::min(Index{1} << std::min(limits.max_depth - 1, 30), limits.global_rows);
+  const Index max_trees = std::min(static_cast<Index>(~least[0]), max_slots / slots_per_tree);
+  wave_trees_ = divide_up(limits.trees, divide_up(limits.trees, std::max<Index>(1, max_trees)));
   growth_.slots = std::min(max_slots, wave_trees_ * slots_per_tree);
 }
 
-void Grower::grow(const RoundGradients& round, float* margins) {
+void Grower::grow(const WaveGradients& wave, int max_depth, float* margins) {
   const Index node_bytes =
       sizeof(Node) + sizeof(Branch) + sizeof(std::uint32_t) * layout_.set_words;
-  for (Index first = 0; first < trees_; first += wave_trees_) {
-    if (max_stored_nodes_ * node_bytes > stored_node_bytes) {
-      clock_.enter("model");
-      collect_trees();
-    }
-    grow_wave(round, {first, std::min(trees_, first + wave_trees_)}, margins);
+  if (max_stored_nodes_ * node_bytes > stored_node_bytes) {
+    clock_.enter("model");
+    collect_trees();
   }
-}
 
-void Grower::grow_wave(const RoundGradients& round, Range trees, float* margins) {
   Stream& stream = shard_.stream;
-  growth_.trees = trees.size();
-  growth_.gradients = round.gradients + trees.begin * round.pitch;
-  growth_.pitch = round.pitch;
-  growth_.rules = round.rules + trees.begin;
+  growth_.trees = wave.trees;
+  growth_.gradients = wave.gradients;
+  growth_.pitch = wave.pitch;
+  growth_.rules = wave.rules;
 
   clock_.enter("routing");
-  reserve_level(trees.size());
+  reserve_level(wave.trees);
   kernels_->list_rows(growth_);
-  scan(stream, PlantRoots{growth_, round.sums + trees.begin, entries_.data()});
+  scan(stream, PlantRoots{growth_, wave.sums, entries_.data()});
 
   // Bounds on the level's counts. Histograms are kept for as long as the next level's would fit.
-  Index nodes = trees.size();
-  Index jobs = trees.size();
+  Index nodes = wave.trees;
+  Index jobs = wave.trees;
   Index first_slot = 0;
   bool keep = true;
   for (growth_.depth = 0;; ++growth_.depth) {
-    const bool last = growth_.depth + 1 == max_depth_;
+    const bool last = growth_.depth + 1 == max_depth;
     keep = keep && !last && first_slot + jobs + nodes <= growth_.slots;
     std::swap(growth_.row_list, growth_.next_row_list);
     find_splits(jobs, static_cast<std::uint32_t>(first_slot), keep);
     scan(stream, SplitNodes{growth_, entries_.data()});
 
-    const bool blind = stream.device().is_gpu() && shard_.communicator.size() == 1 &&
+    const bool blind = stream.native_handle() != nullptr && shard_.communicator.size() == 1 &&
                        growth_.depth < deepest_blind_level;
     const Index routes = blind ? nodes : read_level().routes;
     nodes = 2 * routes;
@@ -156,10 +148,10 @@ void Grower::grow_wave(const RoundGradients& round, Range trees, float* margins)
   add_trees(stream, {.forest = growth_.forest(),
                      .plain = layout_.listed.empty(),
                      .trees = entries_.data(),
-                     .outputs = trees.size(),
+                     .outputs = wave.trees,
                      .rows = growth_.rows,
-                     .margins = margins + trees.begin * round.pitch,
-                     .pitch = round.pitch});
+                     .margins = margins,
+                     .pitch = wave.pitch});
 }
 
 void Grower::find_splits(Index max_jobs, std::uint32_t first_slot, bool keep) {
@@ -216,7 +208,7 @@ Level Grower::read_level() {
 }
 
 void Grower::collect_trees() {
-  if (shard_.communicator.rank() == 0) {
+  if (keep_trees_ && shard_.communicator.rank() == 0) {
     const Level level = read_level();
     const Index count = level.first_node + level.nodes;
     const GrownNodes grown{.nodes = nodes_.download(count),

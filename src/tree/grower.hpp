@@ -12,8 +12,9 @@
 
 namespace shardboost {
 
-/// The trees of one round, in device memory.
-struct RoundGradients {
+/// Trees that grow together, in device memory.
+struct WaveGradients {
+  Index trees;
   /// `pitch` for each tree.
   const GradientSum* gradients;
   Index pitch;
@@ -22,24 +23,40 @@ struct RoundGradients {
   const TreeRules* rules;
 };
 
+/// What a Grower must be ready for.
+struct GrowthLimits {
+  /// In a round.
+  Index trees;
+  int max_depth;
+  /// In all shards.
+  Index global_rows;
+  /// The most for histograms, unless a single one is larger.
+  Index histogram_bytes;
+  /// If not, trees only change the margins, and are never brought to the host.
+  bool keep_trees;
+};
+
 /// Grows trees on one shard, in step with the other shards' growers.
 class Grower {
  public:
-  /// Each round has `trees` trees, over `global_rows` rows in all shards. Histograms take at most
-  /// `histogram_bytes`, unless a single one is larger.
-  Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix, const Parameters& parameters,
-         Index trees, Index global_rows, PhaseClock& clock, Index histogram_bytes);
+  /// What each row and tree of a wave takes: its gradients, and its places in two row lists.
+  static constexpr Index bytes_per_wave_row = sizeof(GradientSum) + 2 * sizeof(std::uint32_t);
 
-  /// Grows a round's trees, and adds their leaves to the margins of all rows: `pitch` for each
-  /// tree.
-  void grow(const RoundGradients& round, float* margins);
+  Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix, const GrowthLimits& limits,
+         PhaseClock& clock);
+
+  /// The most trees in a wave; the same on all shards.
+  [[nodiscard]] Index wave_trees() const { return wave_trees_; }
+
+  /// Grows a wave's trees, none deeper than `max_depth`, and adds their leaves to the margins of
+  /// all rows: a pitch for each tree.
+  void grow(const WaveGradients& wave, int max_depth, float* margins);
 
   /// The trees grown since the last call, in order. Only rank 0 gets them.
   std::vector<Tree> take_trees();
 
  private:
-  void choose_wave_size(Index global_rows, Index histogram_bytes);
-  void grow_wave(const RoundGradients& round, Range trees, float* margins);
+  void choose_wave_size(const GrowthLimits& limits);
   void find_splits(Index max_jobs, std::uint32_t first_slot, bool keep);
   const std::uint64_t* sum_route_counts(Index routes);
   /// Makes room for a level of up to `nodes` nodes, and for their children.
@@ -51,8 +68,7 @@ class Grower {
   PhaseClock& clock_;
   const BinMap& map_;
   HistogramLayout layout_;
-  int max_depth_;
-  Index trees_;
+  bool keep_trees_;
   Index wave_trees_ = 1;
 
   Buffer<Tile> tiles_;

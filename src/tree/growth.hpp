@@ -4,7 +4,6 @@
 
 #include "model/branch.hpp"
 #include "tree/atomic_max.hpp"
-#include "tree/feature_sample.hpp"
 #include "tree/histogram_layout.hpp"
 #include "tree/split.hpp"
 
@@ -96,7 +95,6 @@ struct Growth {
   const GradientSum* gradients = nullptr;
   Index pitch = 0;
   const TreeRules* rules = nullptr;
-  FeatureSample feature_sample;
   BinPlanes bins = {};
 
   const Tile* tiles = nullptr;
@@ -149,8 +147,9 @@ struct Growth {
     return node * set_words + features[feature].first_set_word;
   }
   [[nodiscard]] SB_HOST_DEVICE bool may_use(const Node& node, std::int32_t feature) const {
+    const TreeRules& tree = rules[node.tree];
     return feature != Tile::no_feature &&
-           feature_sample.contains(feature, rules[node.tree].key, depth, node.key);
+           tree.feature_sample.contains(feature, tree.key, depth, node.key);
   }
   [[nodiscard]] SB_HOST_DEVICE BinnedForest forest() const { return {bins, branches, sets}; }
 };

@@ -73,8 +73,10 @@ struct SplitNodes {
 
   [[nodiscard]] SB_HOST_DEVICE std::uint64_t weigh(Index position) const {
     const Node& node = growth.nodes[growth.level->first_node + position];
-    const float gain = growth.rules[node.tree].gain(Candidate::score_of(node.best), node.sum);
-    return gain > 0 ? ListSize::of(1, node.rows.count) : 0;
+    const TreeRules& rules = growth.rules[node.tree];
+    if (rules.gain(Candidate::score_of(node.best), node.sum) <= 0) return 0;
+    // Rows need not be sent to children that cannot be split.
+    return ListSize::of(1, node.depth + 1 < rules.max_depth ? node.rows.count : 0);
   }
 
   SB_HOST_DEVICE void place(Index position, std::uint64_t size, std::uint64_t before) const {
@@ -91,7 +93,8 @@ struct SplitNodes {
     growth.branches[index] = branch;
     growth.nodes[index].feature = split.candidate.feature;
     growth.nodes[index].gain = rules.real_gain(rules.gain(split.candidate.score, node.sum));
-    growth.routes[route] = {branch, {node.rows, ListSize::rows(before), node.tree}};
+    const RowRun rows{node.rows.begin, ListSize::rows(size)};
+    growth.routes[route] = {branch, {rows, ListSize::rows(before), node.tree}};
     growth.route_counts[route] = 0;
     ++node.depth;
     node.best = 0;
@@ -138,6 +141,7 @@ struct PlanHistograms {
     const Route& parent = growth.routes[route];
     const TreeRules& rules = growth.rules[parent.work.tree];
     const Node* children = growth.nodes + parent.branch.left;
+    if (children[0].depth >= rules.max_depth) return 0;
     if (!rules.may_split(children[0].sum) && !rules.may_split(children[1].sum)) return 0;
     return subtract ? ListSize::of(1, rows_of(route, smaller_side(route)).count)
                     : ListSize::of(2, parent.work.rows.count);

@@ -16,6 +16,10 @@ SB_HOST_DEVICE int window_for(std::uint64_t largest_bits) {
   return 30 - exact::max(exponent, -60);
 }
 
+SB_HOST_DEVICE std::uint64_t tree_key(const TreeSetting& tree, random::Purpose purpose, int round) {
+  return random::derive(random::derive(random::key_for(tree.seed, purpose), round), tree.output);
+}
+
 /// Sums magnitudes in the window of the largest, rounded down, which bounds their true sums.
 struct SumMagnitudes {
   enum Word : std::uint8_t { positive, negative, hessian, square, words };
@@ -47,11 +51,7 @@ struct SetRules {
   const TreeSetting* settings;
   const std::uint64_t* largest;
   const std::uint64_t* magnitudes;
-  double lambda;
-  double min_child_weight;
-  double learning_rate;
-  double subsample;
-  std::uint64_t key;
+  int round;
   TreeRules* rules;
 
   SB_HOST_DEVICE auto operator()(Index /*batch*/) const {
@@ -75,7 +75,7 @@ struct SetRules {
         exact::max(sums[SumMagnitudes::positive], sums[SumMagnitudes::negative]), gradient_window));
     const int hessian_exponent =
         exact::min(finest_scale(sums[SumMagnitudes::hessian], hessian_window),
-                   largest_lambda_exponent - binary_exponent(lambda));
+                   largest_lambda_exponent - binary_exponent(setting.lambda));
     const float hessian_scale = power_of_two(exact::max(hessian_exponent, -100));
 
     const double gradient_ratio = double{gradient_scale} / power_of_two(gradient_window);
@@ -83,18 +83,21 @@ struct SetRules {
                            power_of_two(hessian_window);
     const double squares = static_cast<double>(sums[SumMagnitudes::square]) *
                            SumMagnitudes::square_unit * gradient_ratio * gradient_ratio;
-    const double min_hessian = exact::clamp(min_child_weight * hessian_scale, 1.0, largest_sum);
+    const double min_hessian =
+        exact::clamp(setting.min_child_weight * hessian_scale, 1.0, largest_sum);
     const auto whole_hessian = static_cast<std::int32_t>(min_hessian);
     const double min_gain = setting.min_gain * gradient_scale * gradient_scale / hessian_scale;
-    return {.lambda = static_cast<float>(exact::min(lambda * hessian_scale, 0x1p50)),
+    return {.lambda = static_cast<float>(exact::min(setting.lambda * hessian_scale, 0x1p50)),
             .min_hessian = whole_hessian + (whole_hessian < min_hessian ? 1 : 0),
             .min_gain = static_cast<float>(exact::min(min_gain, 1e38)),
             .noise = static_cast<float>(squares / exact::max(hessian, 1.0)),
-            .row_hessian = static_cast<float>(hessian / exact::max(rows * subsample, 1.0)),
+            .row_hessian = static_cast<float>(hessian / exact::max(rows * setting.subsample, 1.0)),
             .gradient_scale = gradient_scale,
             .hessian_scale = hessian_scale,
-            .learning_rate = static_cast<float>(exact::min(learning_rate, 1e38)),
-            .key = random::derive(key, setting.output)};
+            .learning_rate = static_cast<float>(exact::min(setting.learning_rate, 1e38)),
+            .key = tree_key(setting, random::Purpose::features, round),
+            .feature_sample = setting.feature_sample,
+            .max_depth = setting.max_depth};
   }
 };
 
@@ -106,7 +109,7 @@ struct RoundAtRandom {
   Index first_row;
   const TreeSetting* settings;
   const TreeRules* rules;
-  std::uint64_t key;
+  int round_number;
 
   /// Away from zero with the probability of the fraction. `draw` has 16 bits.
   SB_HOST_DEVICE static std::int32_t round(float value, std::uint32_t draw) {
@@ -119,9 +122,10 @@ struct RoundAtRandom {
   SB_HOST_DEVICE auto operator()(Index tree) const {
     return [words = gradients + tree * pitch, first = static_cast<std::uint32_t>(first_row),
             gradient_scale = rules[tree].gradient_scale, hessian_scale = rules[tree].hessian_scale,
-            tree_key = random::derive(key, settings[tree].output)](Index row, Total& total) {
+            key = tree_key(settings[tree], random::Purpose::rounding, round_number)](Index row,
+                                                                                     Total& total) {
       const Gradient gradient = unstash(words[row]);
-      const std::uint32_t draw = random::bits(tree_key, first + static_cast<std::uint32_t>(row));
+      const std::uint32_t draw = random::bits(key, first + static_cast<std::uint32_t>(row));
       const GradientSum rounded = pack(round(gradient.first * gradient_scale, draw >> 16),
                                        round(gradient.second * hessian_scale, draw & 0xffff));
       words[row] = rounded;
@@ -134,49 +138,58 @@ constexpr Index words_per_tree = LargestGradient::count + SumMagnitudes::words +
 
 }  // namespace
 
-Quantiser::Quantiser(Shard shard, const Parameters& parameters,
-                     const std::vector<TreeSetting>& trees, Index rows, Index pitch,
-                     Index first_row)
+TreeSetting::TreeSetting(const Parameters& parameters, std::uint32_t features, Index rows,
+                         double scale, std::uint32_t output)
+    : rows(rows),
+      min_gain(parameters.gamma / scale / scale),
+      output(output),
+      max_depth(parameters.max_depth),
+      seed(parameters.seed),
+      lambda(parameters.reg_lambda),
+      min_child_weight(parameters.min_child_weight),
+      learning_rate(parameters.learning_rate),
+      subsample(parameters.subsample),
+      feature_sample(parameters, features) {}
+
+Quantiser::Quantiser(Shard shard, const std::vector<TreeSetting>& trees, Index wave_trees,
+                     Index rows, Index pitch, Index first_row)
     : shard_(shard),
-      parameters_(parameters),
       rows_(rows),
       pitch_(pitch),
       first_row_(first_row),
       settings_(shard.stream, trees),
-      rules_(shard.stream, std::ssize(trees)),
-      gradients_(shard.stream, std::ssize(trees) * pitch),
-      totals_(shard.stream, std::ssize(trees) * words_per_tree) {}
+      rules_(shard.stream, wave_trees),
+      gradients_(shard.stream, wave_trees * pitch),
+      totals_(shard.stream, wave_trees * words_per_tree) {}
 
-std::uint64_t* Quantiser::start_round() {
+std::uint64_t* Quantiser::start_wave() {
   totals_.zero();
   return totals_.data();
 }
 
-RoundGradients Quantiser::quantise(int round) {
-  const Index trees = settings_.size();
-  const Grid grid{.batches = trees, .count = rows_};
-  const Span<std::uint64_t> largest(totals_.data(), trees * LargestGradient::count);
-  const Span<std::uint64_t> magnitudes(largest.end(), trees * SumMagnitudes::words);
-  const Span<std::uint64_t> sums(magnitudes.end(), trees);
-  const auto key = [&](random::Purpose purpose) {
-    return random::derive(random::key_for(parameters_.seed, purpose), round);
-  };
+WaveGradients Quantiser::quantise(int round, Range trees) {
+  const Index count = trees.size();
+  const TreeSetting* settings = settings_.data() + trees.begin;
+  const Grid grid{.batches = count, .count = rows_};
+  const Span<std::uint64_t> largest(totals_.data(), count * LargestGradient::count);
+  const Span<std::uint64_t> magnitudes(largest.end(), count * SumMagnitudes::words);
+  const Span<std::uint64_t> sums(magnitudes.end(), count);
 
   shard_.communicator.all_reduce(largest, ReduceOp::max);
   reduce_each(shard_.stream, grid, SumMagnitudes{gradients_.data(), pitch_, largest.data()},
               magnitudes.data());
   shard_.communicator.all_reduce(magnitudes, ReduceOp::sum);
-  for_each(shard_.stream, {.count = trees},
-           SetRules{settings_.data(), largest.data(), magnitudes.data(), parameters_.reg_lambda,
-                    parameters_.min_child_weight, parameters_.learning_rate, parameters_.subsample,
-                    key(random::Purpose::features), rules_.data()});
+  for_each(shard_.stream, {.count = count},
+           SetRules{settings, largest.data(), magnitudes.data(), round, rules_.data()});
   reduce_each(shard_.stream, grid,
-              RoundAtRandom{gradients_.data(), pitch_, first_row_, settings_.data(), rules_.data(),
-                            key(random::Purpose::rounding)},
+              RoundAtRandom{gradients_.data(), pitch_, first_row_, settings, rules_.data(), round},
               sums.data());
   shard_.communicator.all_reduce(sums, ReduceOp::sum);
-  return {
-      .gradients = gradients_.data(), .pitch = pitch_, .sums = sums.data(), .rules = rules_.data()};
+  return {.trees = count,
+          .gradients = gradients_.data(),
+          .pitch = pitch_,
+          .sums = sums.data(),
+          .rules = rules_.data()};
 }
 
 }  // namespace shardboost

@@ -26,15 +26,25 @@ struct LargestGradient : Totals<ReduceOp::max, 2, std::uint32_t> {
 
 /// What is known of one of a round's trees before the first round.
 struct TreeSetting {
+  TreeSetting(const Parameters& parameters, std::uint32_t features, Index rows, double scale,
+              std::uint32_t output);
+
   /// The rows, over all shards, that can have a gradient.
   Index rows;
   /// The parameter `gamma` in the units of the tree's margins.
   double min_gain;
   /// Trees with the same output get the same random draws, whatever else is grown beside them.
   std::uint32_t output;
+  std::uint32_t max_depth;
+  std::uint64_t seed;
+  double lambda;
+  double min_child_weight;
+  double learning_rate;
+  double subsample;
+  FeatureSample feature_sample;
 };
 
-/// Turns a round's gradients into integers.
+/// Turns gradients into integers, a wave of trees at a time.
 ///
 /// A tree's unit is the finest power of two at which the sum of all its positive gradients, of all
 /// its negative ones, and of all its hessians fits 31 bits. It so follows the mean magnitude and
@@ -43,26 +53,25 @@ struct TreeSetting {
 class Quantiser {
  public:
   /// The shard's rows have the global numbers from `first_row` on.
-  Quantiser(Shard shard, const Parameters& parameters, const std::vector<TreeSetting>& trees,
-            Index rows, Index pitch, Index first_row);
+  Quantiser(Shard shard, const std::vector<TreeSetting>& trees, Index wave_trees, Index rows,
+            Index pitch, Index first_row);
 
-  /// Where a round's gradients are to be stashed: `pitch` for each tree.
+  /// Where a wave's gradients are to be stashed: `pitch` for each tree.
   [[nodiscard]] std::uint64_t* stashed() { return gradients_.data(); }
   /// Zeroed words, in which a `LargestGradient` of each tree is to be gathered.
-  [[nodiscard]] std::uint64_t* start_round();
+  [[nodiscard]] std::uint64_t* start_wave();
 
-  RoundGradients quantise(int round);
+  WaveGradients quantise(int round, Range trees);
 
  private:
   Shard shard_;
-  const Parameters& parameters_;
   Index rows_;
   Index pitch_;
   Index first_row_;
   Buffer<TreeSetting> settings_;
   Buffer<TreeRules> rules_;
   Buffer<std::uint64_t> gradients_;
-  /// The three reductions of a round, which one call zeroes.
+  /// The three reductions of a wave, which one call zeroes.
   Buffer<std::uint64_t> totals_;
 };
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "objective/exact_math.hpp"
+#include "tree/feature_sample.hpp"
 #include "tree/gradient_sum.hpp"
 
 namespace shardboost {
@@ -28,6 +29,8 @@ struct TreeRules {
   float learning_rate;
   /// Seeds the tree's sample of features.
   std::uint64_t key;
+  FeatureSample feature_sample;
+  std::uint32_t max_depth;
 
   [[nodiscard]] SB_HOST_DEVICE bool may_split(GradientSum node) const {
     return hessian_of(node) / 2 >= min_hessian;

@@ -51,6 +51,7 @@ class SimulatedStream final : public Stream {
   [[nodiscard]] bool idle() const { return queue_.empty(); }
   /// Counts a copy between two streams as `between_devices` if their devices differ.
   [[nodiscard]] Traffic traffic() const { return traffic_; }
+  void report_free_memory(std::size_t bytes) { free_bytes_ = bytes; }
   void run_out_of_memory(bool out = true) { out_of_memory_ = out; }
   /// Makes launches take it for a real GPU.
   void show_a_native_handle() { handle_ = this; }
@@ -73,7 +74,7 @@ class SimulatedStream final : public Stream {
     enqueue([=] { operator delete(memory, alignment); });
   }
 
-  std::size_t free_memory() override { return std::size_t{1} << 30; }
+  std::size_t free_memory() override { return free_bytes_; }
 
   void upload(void* to, const void* host, std::size_t bytes) override {
     ++uploads_;
@@ -152,6 +153,7 @@ class SimulatedStream final : public Stream {
   int uploads_ = 0;
   int downloads_ = 0;
   Traffic traffic_;
+  std::size_t free_bytes_ = std::size_t{1} << 30;
   bool out_of_memory_ = false;
   void* handle_ = nullptr;
 };

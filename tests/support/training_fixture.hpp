@@ -2,12 +2,14 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <random>
 #include <string>
 #include <vector>
 
+#include "shardboost/runtime/bits_as.hpp"
 #include "shardboost/training.hpp"
 #include "support/column_fixture.hpp"
 #include "support/on_devices.hpp"
@@ -34,6 +36,21 @@ inline double distance(const std::vector<double>& a, const std::vector<double>& 
   double sum = 0;
   for (std::size_t k = 0; k < a.size(); ++k) sum += (a[k] - b.at(k)) * (a[k] - b.at(k));
   return std::sqrt(sum / static_cast<double>(a.size()));
+}
+
+/// Equal where both are NaN too.
+inline bool same_bits(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::ranges::equal(a, b, {}, bits_as<std::uint64_t, double>,
+                            bits_as<std::uint64_t, double>);
+}
+
+inline void expect_same(const CvResult& a, const CvResult& b) {
+  EXPECT_EQ(a.best_round, b.best_round);
+  EXPECT_EQ(a.curve, b.curve);
+  EXPECT_EQ(a.fold_curves, b.fold_curves);
+  EXPECT_TRUE(same_bits(a.oof.values, b.oof.values));
+  EXPECT_TRUE(a.fold_models == b.fold_models);
+  EXPECT_TRUE(a.model == b.model);
 }
 
 /// Trains and predicts on the device set that is the suite's parameter.

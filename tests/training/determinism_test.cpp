@@ -9,7 +9,7 @@
 #include "data/random.hpp"
 #include "shardboost/training.hpp"
 #include "support/column_fixture.hpp"
-#include "training/boosting_loop.hpp"
+#include "training/engine.hpp"
 
 namespace shardboost {
 namespace {
@@ -122,7 +122,7 @@ TEST_P(Determinism, CrossValidationWithEarlyStopping) {
   const CvResult result = cross_validate(
       make_table(4000, 18, true, 3),
       {.objective = Objective::softmax, .early_stopping_rounds = 2, .learning_rate = 0.6},
-      {.folds = 3, .resources = GetParam()});
+      {.folds = {.count = 3}, .resources = GetParam()});
   std::string text = result.model.value_or(Model{}).to_json();
   for (const Model& model : result.fold_models) text += model.to_json();
   for (const auto* numbers : {&result.oof.values, &result.curve, &result.fold_scores}) {
@@ -135,15 +135,12 @@ TEST_P(Determinism, AnyRoomForHistograms) {
   const LabelledTable data = make_table(3000, 20, true, 3);
   const Parameters parameters{.objective = Objective::softmax, .rounds = 2, .max_depth = 10};
   const Model expected = train(data, parameters, {.resources = {"cpu", 1}}).model;
-  const Observer silent;
-  Problem problem = Problem::prepare(data, nullptr, parameters, 1, GetParam(), silent);
+  Problem problem = Problem::for_training(data, parameters, {});
   for (const Index bytes : {0, 200'000, 1'000'000, 20'000'000}) {
     problem.histogram_bytes = bytes;
-    run_on_shards(problem.distribution.devices(), [&](Shard shard) {
-      const Outcome outcome =
-          BoostingLoop(shard, problem, silent).run(Progress::Stage::train, {}, {.max_rounds = 2});
-      for (const Model& model : outcome.models) EXPECT_TRUE(model == expected) << bytes;
-    });
+    Engine engine(problem, problem.choose_devices(GetParam(), 1), {});
+    const Outcome outcome = engine.grow(Progress::Stage::train, problem.parameters, {2});
+    EXPECT_TRUE(outcome.models.at(0) == expected) << bytes;
   }
 }
 

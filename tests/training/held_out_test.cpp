@@ -49,7 +49,7 @@ class HeldOut : public TrainingFixture {
   static CvResult cv(const LabelledTable& data, const Parameters& parameters,
                      const Observer& observer = {}) {
     return cross_validate(data, parameters,
-                          {.folds = 3, .resources = resources(), .observer = observer});
+                          {.folds = {.count = 3}, .resources = resources(), .observer = observer});
   }
 
   Column weights_from(int lightest) {
@@ -136,8 +136,9 @@ TEST_P(HeldOut, ValidationRowsOfWeightZeroDoNotChangeTheModel) {
   const LabelledTable data = noisy_table(rows, Objective::squared_error);
   LabelledTable validation = noisy_table(rows, Objective::squared_error, 10);
   validation.weight = weights_from(0);
-  EXPECT_EQ(train(data, {.rounds = 3}, {.validation = validation, .resources = resources()}).model,
-            fit(data, {.rounds = 3}));
+  EXPECT_EQ(
+      train(data, {.rounds = 3}, {.validation = {validation}, .resources = resources()}).model,
+      fit(data, {.rounds = 3}));
 }
 
 TEST_P(HeldOut, AClassRarerThanTheFoldsWarnsAndScoresFinitely) {
@@ -162,9 +163,9 @@ TEST_P(HeldOut, AStoppedModelReproducesItsLoggedScore) {
     validation.weight = weights_from(1);
     std::vector<double> logged;
     const auto log = [&](const Progress& now) { logged.push_back(now.score.value_or(nan)); };
-    const TrainResult result =
-        train(data, stopping(objective),
-              {.validation = validation, .resources = resources(), .observer = {.on_round = log}});
+    const TrainResult result = train(
+        data, stopping(objective),
+        {.validation = {validation}, .resources = resources(), .observer = {.on_round = log}});
     const Model model = Model::from_json(result.model.to_json());
     EXPECT_EQ(logged, result.curve);
     ASSERT_EQ(model.rounds(), best_round_of(logged));

@@ -41,25 +41,26 @@ void combine(const GradientSum* a, const GradientSum* b, Index cells, GradientSu
 
 class Kernels final : public TreeKernels {
  public:
-  Kernels(ThreadPool& pool, TileRows rows)
-      : pool_(pool), rows_(rows), workspaces_(static_cast<std::size_t>(pool.size())) {}
+  Kernels(Stream& stream, TileRows rows)
+      : stream_(stream), rows_(rows), workspaces_(static_cast<std::size_t>(stream.pool().size())) {}
 
-  void list_rows(const Growth& growth) override { cpu::list_rows(growth, pool_); }
+  void list_rows(const Growth& growth) override { cpu::list_rows(growth, pool()); }
 
   void route_rows(const Growth& growth, Index /*max_routes*/) override {
-    cpu::route_rows(growth, pool_);
+    cpu::route_rows(growth, pool());
   }
 
   bool build_histograms(const Growth& growth, JobBatch batch, bool may_search) override {
+    ThreadPool& threads = pool();
     plan_tasks(growth, batch);
-    pool_.run(std::ssize(tasks_), [&](Index task, int worker) {
+    threads.run(std::ssize(tasks_), [&](Index task, int worker) {
       run(growth, batch, tasks_[task], may_search, workspace(worker));
     });
     return may_search;
   }
 
   void find_splits(const Growth& growth, JobBatch batch) override {
-    pool_.run(Index{batch.size()} * growth.tile_count, [&](Index task, int worker) {
+    pool().run(Index{batch.size()} * growth.tile_count, [&](Index task, int worker) {
       const auto job = static_cast<std::uint32_t>(batch.begin + task / growth.tile_count);
       const auto tile = static_cast<std::uint32_t>(task % growth.tile_count);
       search(growth, batch, job, tile, growth.cells(batch.slot(job), growth.tiles[tile]),
@@ -68,6 +69,12 @@ class Kernels final : public TreeKernels {
   }
 
  private:
+  /// Host threads start at once, so the stream's earlier work must be done.
+  ThreadPool& pool() {
+    stream_.synchronize();
+    return stream_.pool();
+  }
+
   Workspace& workspace(int worker) {
     if (!workspaces_[worker]) workspaces_[worker] = std::make_unique_for_overwrite<Workspace>();
     return *workspaces_[worker];
@@ -87,7 +94,7 @@ class Kernels final : public TreeKernels {
     const std::uint32_t slabs = rows_.slabs() + growth.tile_count - growth.byte_tiles;
     const Index rows =
         growth.jobs[batch.end].work.rows_before - growth.jobs[batch.begin].work.rows_before;
-    const Index task_rows = rows_per_task(rows * slabs, pool_.size(), fewest_rows);
+    const Index task_rows = rows_per_task(rows * slabs, stream_.pool().size(), fewest_rows);
     tasks_.clear();
     parts_done_.clear();
     for (std::uint32_t job = batch.begin; job < batch.end; ++job) {
@@ -174,7 +181,7 @@ class Kernels final : public TreeKernels {
     space.search.search(growth, job.derived, tile, derived);
   }
 
-  ThreadPool& pool_;
+  Stream& stream_;
   TileRows rows_;
   std::vector<std::unique_ptr<Workspace>> workspaces_;
   std::vector<Task> tasks_;
@@ -186,7 +193,7 @@ class Kernels final : public TreeKernels {
 }  // namespace cpu
 
 std::unique_ptr<TreeKernels> make_cpu_kernels(Stream& stream, TileRows rows) {
-  return std::make_unique<cpu::Kernels>(stream.pool(), rows);
+  return std::make_unique<cpu::Kernels>(stream, rows);
 }
 
 }  // namespace shardboost

@@ -1,0 +1,63 @@
+#include <cstring>
+#include <list>
+
+#include "data/choose_devices.hpp"
+#include "training/binning.hpp"
+
+namespace shardboost {
+namespace {
+
+/// The same without the features' columns, and with the other columns in memory of its own.
+LabelledTable copy_labels(LabelledTable data) {
+  const auto storage = std::make_shared<std::list<std::vector<std::byte>>>();
+  const Index rows = data.features.rows;
+  const auto own = [&](Column& column) {
+    const Index bytes = column.type == ColumnType::float64 ? 8 : 4;
+    std::vector<std::byte>& values = storage->emplace_back(rows * bytes);
+    for (Index row = 0; row < rows; ++row) {
+      std::memcpy(&values[row * bytes],
+                  static_cast<const std::byte*>(column.data) + row * column.stride, bytes);
+    }
+    column.data = values.data();
+    column.stride = bytes;
+  };
+  own(data.target);
+  for (std::optional<Column>* column : {&data.weight, &data.offset, &data.query}) {
+    if (*column) own(**column);
+  }
+  data.features = {.rows = rows, .columns = {}, .named = data.features.named, .storage = storage};
+  return data;
+}
+
+}  // namespace
+
+Dataset::Dataset(const LabelledTable& data, const DatasetOptions& options) {
+  Parameters{.max_bin = options.max_bin}.validate();
+  const DeviceSet host = DeviceSet::cpu(host_threads(options.resources));
+  Stream& stream = host.stream(ShardId(0));
+  // Each run checks the target against its own objective; this one takes any numbers.
+  const bool text = data.target.type == ColumnType::category;
+  const Labels labels = Labels::for_training(
+      data, text ? std::nullopt : std::optional(Objective::squared_error), stream.pool());
+
+  auto contents = std::make_shared<Contents>(
+      Contents{.labelled = copy_labels(data),
+               .max_bin = options.max_bin,
+               .binning = Binning::find(data, labels, options.max_bin, stream.pool()),
+               .planes = {}});
+  Binning& binning = contents->binning;
+  binning.warn_of_full_dictionaries(options.observer);
+  contents->planes.resize(labels.rows() * binning.bins.planes);
+  bin_rows(stream, std::get<Binner>(binning.tables.front()), {0, labels.rows()},
+           contents->planes.data(), labels.rows());
+  binning.tables.front() = BinPlanes{contents->planes.data(), labels.rows()};
+  contents_ = std::move(contents);
+}
+
+Index Dataset::rows() const { return contents_->labelled.features.rows; }
+
+const std::vector<Feature>& Dataset::features() const { return contents_->binning.schema.features; }
+
+int Dataset::max_bin() const { return contents_->max_bin; }
+
+}  // namespace shardboost

@@ -1,0 +1,138 @@
+#include "training/placement.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "tree/grower.hpp"
+
+namespace shardboost {
+namespace {
+
+std::set<int> folds_of(const std::vector<Task>& tasks) {
+  std::set<int> folds;
+  for (const Task& task : tasks) folds.insert(task.fold);
+  return folds;
+}
+
+/// Such as "folds 0 to 4" or "trials 8, 10".
+std::string list(std::string_view noun, const std::set<int>& numbers) {
+  const int first = *numbers.begin();
+  const int last = *numbers.rbegin();
+  if (numbers.size() == 1) return fmt::format("{} {}", noun, first);
+  if (numbers.size() > 2 && last - first + 1 == std::ssize(numbers)) {
+    return fmt::format("{}s {} to {}", noun, first, last);
+  }
+  return fmt::format("{}s {}", noun, fmt::join(numbers, ", "));
+}
+
+std::string describe_tasks(const std::vector<Task>& tasks, const std::vector<int>& trial_numbers) {
+  if (tasks.front().fold == Problem::all_rows) return "the model of all rows";
+  const std::string folds = list("fold", folds_of(tasks));
+  if (trial_numbers.empty()) return folds;
+  std::set<int> trials;
+  for (const Task& task : tasks) trials.insert(trial_numbers[task.trial]);
+  return fmt::format("{} fits from {} and {}", tasks.size(), list("trial", trials), folds);
+}
+
+}  // namespace
+
+Placer::Placer(const Problem& problem, const DeviceSet& devices)
+    : problem_(problem), devices_(devices), pool_(devices) {
+  for (const ShardId shard : devices.shards()) {
+    repeats_a_device_ = repeats_a_device_ || position_of(devices.device(shard)) != shard.index();
+    free_bytes_.push_back(static_cast<double>(devices.stream(shard).free_memory()));
+  }
+  const HistogramLayout layout(problem.binning.bins);
+  matrix_row_bytes_ =
+      static_cast<double>(problem.binning.bins.planes + TileRows::row_bytes(layout.byte_tiles));
+  histogram_bytes_ = static_cast<double>(layout.cells * sizeof(GradientSum));
+}
+
+std::size_t Placer::position_of(Device device) const {
+  const auto holds = [&](ShardId shard) { return devices_.device(shard) == device; };
+  return std::ranges::find_if(devices_.shards(), holds)->index();
+}
+
+double Placer::bytes_needed(const std::vector<Task>& tasks, double share) const {
+  constexpr double number = sizeof(float);
+  double rows = 0;
+  for (const Labels& table : problem_.tables) rows += static_cast<double>(table.rows());
+  const double held_out =
+      problem_.folds ? static_cast<double>(problem_.folds->repeats()) / problem_.folds->count()
+                     : 1 - static_cast<double>(problem_.labels().rows()) / rows;
+  const auto folds = static_cast<double>(folds_of(tasks).size());
+  const double matrices = problem_.fold_binnings.empty() ? 1 : folds;
+  const double outputs = problem_.outputs();
+
+  // A fold has weights and labels, and lists its held-out rows with theirs. A task has margins,
+  // normalisers for softmax, and two copies of the held-out margins.
+  const double fold_bytes = number * (2 + 3 * held_out);
+  const double task_bytes = number * (outputs * (1 + 2 * held_out) + (outputs > 1 ? 1 : 0));
+  const double row_bytes = matrices * matrix_row_bytes_ + folds * fold_bytes +
+                           static_cast<double>(tasks.size()) * task_bytes +
+                           Grower::bytes_per_wave_row;
+  return rows * share * row_bytes + matrices * histogram_bytes_;
+}
+
+std::optional<Placement> Placer::place_whole(const std::vector<Task>& tasks) {
+  if (repeats_a_device_) return {};
+  Placement placement{.tasks = std::vector<std::vector<Task>>(devices_.shards().size())};
+  for (const Task& task : tasks) {
+    std::optional<DevicePool::Lease> lease = pool_.try_lease([&](Device device) {
+      std::vector<Task> wanted = placement.tasks[position_of(device)];
+      wanted.push_back(task);
+      return bytes_needed(wanted, 1) <= free_bytes_[position_of(device)];
+    });
+    if (!lease) return {};
+    placement.tasks[position_of(lease->device())].push_back(task);
+    placement.leases.push_back(std::move(*lease));
+  }
+  return placement;
+}
+
+double Placer::bytes_needed_when_divided(const std::vector<Task>& tasks, ShardId shard) const {
+  const auto sharing = std::ranges::count_if(devices_.shards(), [&](ShardId other) {
+    return devices_.device(other) == devices_.device(shard);
+  });
+  return static_cast<double>(sharing) * bytes_needed(tasks, 1.0 / devices_.size());
+}
+
+bool Placer::can_divide_rows(const std::vector<Task>& tasks) const {
+  return std::ranges::all_of(devices_.shards(), [&](ShardId shard) {
+    return bytes_needed_when_divided(tasks, shard) <= free_bytes_[shard.index()];
+  });
+}
+
+Placement Placer::divide_rows(const std::vector<Task>& tasks) const {
+  constexpr double mebibyte = 1 << 20;
+  for (const ShardId shard : devices_.shards()) {
+    const double need = bytes_needed_when_divided(tasks, shard);
+    if (need <= free_bytes_[shard.index()]) continue;
+    throw DeviceError(fmt::format(
+        "out of memory: this run needs {:.1f} MiB on {}, which has {:.1f} MiB free; use more "
+        "devices or larger ones, or fewer rows, columns{}",
+        need / mebibyte, devices_.device(shard).name(), free_bytes_[shard.index()] / mebibyte,
+        tasks.size() > 1 ? " or folds" : " or classes"));
+  }
+  return {.divides_rows = true, .tasks = {devices_.shards().size(), tasks}};
+}
+
+std::string Placer::describe(const Placement& placement,
+                             const std::vector<int>& trial_numbers) const {
+  if (placement.divides_rows && devices_.size() > 1) {
+    return fmt::format("{} divide the rows for {}", devices_.name(),
+                       describe_tasks(placement.tasks.front(), trial_numbers));
+  }
+  std::vector<std::string> parts;
+  for (const ShardId shard : devices_.shards()) {
+    const std::vector<Task>& tasks = placement.tasks[shard.index()];
+    if (tasks.empty()) continue;
+    parts.push_back(devices_.device(shard).name() + " has " + describe_tasks(tasks, trial_numbers));
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+}  // namespace shardboost

@@ -1,0 +1,227 @@
+#include "training/search/search.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <limits>
+
+#include "metric/evaluator.hpp"
+#include "training/cross_validate.hpp"
+#include "training/search/journal.hpp"
+#include "training/search/sampler.hpp"
+
+namespace shardboost {
+namespace {
+
+/// A generation's trials learn only from earlier generations, and are dropped only for those. So
+/// they can run in any order, on any devices. The first generation is the start alone.
+constexpr int generation_size = 8;
+
+/// Ends the trials that are under way.
+struct OutOfTime {};
+
+/// Whether a trial would still not reach the rival's loss if it gained as much again as it did in
+/// the second half of its rounds, and half as much more. Gains shrink with each doubling of the
+/// rounds, whatever the learning rate and the depth, once the first steep descent is over.
+bool is_hopeless(const std::vector<double>& curve, double learning_rate, double sign,
+                 double rival) {
+  constexpr Index rounds_between_checks = 16;
+  constexpr double steep_descent = 3;
+  const Index rounds = std::ssize(curve);
+  if (rounds % rounds_between_checks != 0) return false;
+  if (static_cast<double>(rounds) * learning_rate < steep_descent) return false;
+  const auto best_of_first = [&](Index count) {
+    double best = std::numeric_limits<double>::infinity();
+    for (Index round = 0; round < count; ++round) best = std::min(best, sign * curve[round]);
+    return best;
+  };
+  const double now = best_of_first(rounds);
+  return now - 1.5 * (best_of_first(rounds / 2) - now) > sign * rival;
+}
+
+int trial_budget(const TuneOptions& options) {
+  if (options.trials && *options.trials < 1) throw InputError("trials must be 1 or more");
+  if (options.seconds && !(*options.seconds > 0)) {
+    throw InputError("the seconds for a search must be more than 0");
+  }
+  return options.trials.value_or(options.seconds ? std::numeric_limits<int>::max()
+                                                 : TuneOptions::default_trials);
+}
+
+class Search {
+ public:
+  Search(const Problem& problem, Engine& engine, const TuneOptions& options)
+      : problem_(problem),
+        engine_(engine),
+        options_(options),
+        observer_(options.cv.observer),
+        budget_(trial_budget(options)),
+        space_(problem.parameters, options.space),
+        metric_(metrics_of(problem.parameters).back()),
+        sign_(metric_.higher_is_better ? -1 : 1) {
+    if (options.journal) journal_.emplace(*options.journal, problem);
+  }
+
+  TuneResult run() {
+    try {
+      run_generation({{.parameters = problem_.parameters, .curve = {}}});
+      while (std::ssize(finished_) < budget_ && run_generation(propose())) continue;
+    } catch (const OutOfTime&) {
+      note(fmt::format("the time was up after {} trials", finished_.size()));
+    }
+    if (recalled_ > 0) note(fmt::format("took {} finished trials from the journal", recalled_));
+    return conclude();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void note(const std::string& text) const {
+    if (observer_.on_note) observer_.on_note(text);
+  }
+
+  /// A total order: by score, with those that have none last, and then by number.
+  [[nodiscard]] std::pair<double, int> rank(const Trial& trial) const {
+    return {std::isnan(trial.score) ? std::numeric_limits<double>::infinity() : sign_ * trial.score,
+            trial.number};
+  }
+
+  [[nodiscard]] const Trial& best() const {
+    return *std::ranges::min_element(finished_, {}, [&](const Trial& one) { return rank(one); });
+  }
+
+  std::vector<Trial> propose() {
+    std::ranges::sort(finished_, {}, [&](const Trial& trial) { return rank(trial); });
+    std::vector<Parameters> ranked;
+    ranked.reserve(finished_.size());
+    for (const Trial& trial : finished_) ranked.push_back(trial.parameters);
+    Sampler sampler(space_, ranked, problem_.parameters.seed, generation_size);
+
+    std::vector<Trial> trials;
+    const auto first = static_cast<int>(finished_.size());
+    for (int number = first; number < std::min(budget_, first + generation_size); ++number) {
+      const std::optional<Parameters> parameters = sampler.propose();
+      if (!parameters) break;
+      trials.push_back({.number = number, .parameters = *parameters, .curve = {}});
+    }
+    if (trials.empty()) note(fmt::format("the space has no more than these {} trials", first));
+    return trials;
+  }
+
+  /// Returns whether there were any.
+  bool run_generation(std::vector<Trial> trials) {
+    rival_ = finished_.empty() ? std::nullopt : std::optional(best().score);
+    std::vector<Trial> waiting;
+    for (Trial& trial : trials) {
+      if (journal_ && journal_->recall(trial, rival_)) {
+        ++recalled_;
+        finish(std::move(trial));
+      } else {
+        waiting.push_back(std::move(trial));
+      }
+    }
+    while (!waiting.empty()) {
+      check_time();
+      const int count = engine_.trials_at_once(static_cast<int>(waiting.size()));
+      run_side_by_side(Span(waiting.data(), count));
+      waiting.erase(waiting.begin(), waiting.begin() + count);
+    }
+    return !trials.empty();
+  }
+
+  void run_side_by_side(Span<Trial> trials) {
+    std::vector<Parameters> parameters;
+    std::vector<Schedule> schedules;
+    std::vector<int> numbers;
+    for (const Trial& trial : trials) {
+      parameters.push_back(trial.parameters);
+      numbers.push_back(trial.number);
+      schedules.push_back(Schedule::from(trial.parameters, true));
+      if (!rival_) continue;
+      schedules.back().hopeless = [&, rate = trial.parameters.learning_rate](const auto& curve) {
+        return is_hopeless(curve, rate, sign_, *rival_);
+      };
+    }
+    engine_.compare(parameters, schedules, numbers, [&](int index, const Course& course) {
+      if (!course.ended()) return check_time();
+      Trial& trial = trials[index];
+      trial.curve = course.curve();
+      trial.rounds = course.final_round();
+      trial.dropped = course.given_up();
+      trial.score = trial.curve[trial.rounds - 1];
+      if (!std::isfinite(trial.score)) trial.score = std::numeric_limits<double>::quiet_NaN();
+      if (journal_) journal_->add(trial, rival_);
+      finish(trial);
+    });
+  }
+
+  void check_time() const {
+    const std::chrono::duration<double> spent = Clock::now() - start_;
+    if (!finished_.empty() && options_.seconds && spent.count() > *options_.seconds) {
+      throw OutOfTime();
+    }
+  }
+
+  void finish(Trial trial) {
+    finished_.push_back(std::move(trial));
+    if (!observer_.on_round) return;
+    observer_.on_round({.stage = Progress::Stage::trials,
+                        .round = static_cast<int>(finished_.size()),
+                        .max_rounds = budget_,
+                        .stops_early = options_.seconds.has_value(),
+                        .metric = metric_.name,
+                        .score = best().score});
+  }
+
+  /// Trials keep no trees, so the best one is grown again; it takes the same course.
+  TuneResult conclude() {
+    // Running out of time leaves gaps.
+    std::ranges::sort(finished_, {}, &Trial::number);
+    for (int number = 0; Trial& trial : finished_) trial.number = number++;
+
+    TuneResult result;
+    static_cast<CvResult&>(result) =
+        cross_validate(problem_, engine_, best().parameters, options_.cv.refit);
+    result.best_trial = best().number;
+    result.parameters = best().parameters;
+    result.parameters.rounds = result.best_round;
+    result.parameters.early_stopping_rounds.reset();
+    result.space = space_.dimensions();
+    result.trials = std::move(finished_);
+    return result;
+  }
+
+  const Problem& problem_;
+  Engine& engine_;
+  const TuneOptions& options_;
+  const Observer& observer_;
+  int budget_;
+  Space space_;
+  MetricInfo metric_;
+  double sign_;
+  Clock::time_point start_ = Clock::now();
+  std::optional<Journal> journal_;
+  std::vector<Trial> finished_;
+  /// The best score of earlier generations.
+  std::optional<double> rival_;
+  int recalled_ = 0;
+};
+
+}  // namespace
+
+TuneResult search(const Problem& problem, Engine& engine, const TuneOptions& options) {
+  return Search(problem, engine, options).run();
+}
+
+TuneResult tune(TrainingData data, const Parameters& start, const TuneOptions& options) {
+  const Index trials = std::min(trial_budget(options), TuneOptions::default_trials);
+  const Problem problem = Problem::for_folds(data, start, options.cv);
+  Engine engine(problem,
+                problem.choose_devices(options.cv.resources, trials * problem.folds->count()),
+                options.cv.observer);
+  return search(problem, engine, options);
+}
+
+}  // namespace shardboost

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "training/problem.hpp"
+
+namespace shardboost {
+
+/// The rows that one shard works on, end to end: its part of the table, then its part of each
+/// validation table.
+class ShardRows {
+ public:
+  /// For the shard at `rank` among `shards` that divide the rows.
+  ShardRows(const Problem& problem, int rank, int shards);
+
+  [[nodiscard]] Index count() const { return starts_.back(); }
+  /// Elements from one array over the rows to the next, so that each starts a cache line.
+  [[nodiscard]] Index pitch() const { return round_up(count(), 16); }
+  /// The shard's rows of one of the problem's tables, as that table numbers them.
+  [[nodiscard]] Range part(std::size_t table = 0) const { return parts_[table]; }
+  /// Where they start among the shard's rows.
+  [[nodiscard]] Index start(std::size_t table) const { return starts_[table]; }
+
+  [[nodiscard]] BinnedMatrix bin(Stream& stream, const Binning& binning) const;
+
+ private:
+  std::vector<Range> parts_;
+  std::vector<Index> starts_{0};
+};
+
+}  // namespace shardboost
