@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <cmath>
+
 #include "data/text.hpp"
 #include "shardboost/runtime/error.hpp"
 
@@ -27,6 +30,23 @@ auto count_setter(const std::string& flag, int least, Target& target) {
           fmt::format("{}: must be a whole number, {} or more, not {}", flag, least, quote(text)));
     }
     target = value;
+  };
+}
+
+template <class Target>
+auto span_setter(const std::string& flag, Target& target) {
+  return [flag, &target](const std::string& text) {
+    constexpr std::string_view units = "smhdw";
+    constexpr std::array<double, 5> unit_seconds{1, 60, 3600, 86'400, 604'800};
+    const std::size_t unit = units.find(not_empty(flag, text).back());
+    const bool has_unit = unit != std::string_view::npos;
+    const auto number = parse_number<double>(text.substr(0, text.size() - (has_unit ? 1 : 0)));
+    if (!number || !std::isfinite(*number) || *number < 0) {
+      throw InputError(fmt::format(
+          "{}: must be a number, 0 or more, with no unit or one of s, m, h, d and w, not {}", flag,
+          quote(text)));
+    }
+    target = *number * (has_unit ? unit_seconds[unit] : 1);
   };
 }
 
@@ -73,6 +93,16 @@ Flag& Flags::add_count(std::string names, std::string help, int least, int& targ
 Flag& Flags::add_count(std::string names, std::string help, int least, std::optional<int>& target) {
   const auto set = count_setter(names, least, target);
   return add(std::move(names), "N", std::move(help), set);
+}
+
+Flag& Flags::add_span(std::string names, std::string help, double& target) {
+  const auto set = span_setter(names, target);
+  return add(std::move(names), "X", std::move(help), set);
+}
+
+Flag& Flags::add_span(std::string names, std::string help, std::optional<double>& target) {
+  const auto set = span_setter(names, target);
+  return add(std::move(names), "X", std::move(help), set);
 }
 
 }  // namespace shardboost::cli

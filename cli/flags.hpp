@@ -45,6 +45,10 @@ class Flags {
   Flag& add_count(std::string names, std::string help, int least, int& target);
   Flag& add_count(std::string names, std::string help, int least, std::optional<int>& target);
 
+  /// A number, 0 or more. With one of the units s, m, h, d or w after it, it becomes seconds.
+  Flag& add_span(std::string names, std::string help, double& target);
+  Flag& add_span(std::string names, std::string help, std::optional<double>& target);
+
   [[nodiscard]] const std::deque<Flag>& all() const { return flags_; }
 
  private:

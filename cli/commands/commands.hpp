@@ -6,6 +6,7 @@ namespace shardboost::cli {
 
 std::unique_ptr<Command> make_cv_command();
 std::unique_ptr<Command> make_train_command();
+std::unique_ptr<Command> make_tune_command();
 std::unique_ptr<Command> make_predict_command();
 std::unique_ptr<Command> make_devices_command();
 

@@ -30,11 +30,12 @@ std::vector<std::string> joined(std::vector<std::string> a, const std::vector<st
 
 /// Calls the library, and turns the row of a bad cell into a file and a line.
 template <class Call>
-auto with_places(const RowPlaces& data, const RowPlaces& validation, Call call) {
+auto with_places(const RowPlaces& data, const std::vector<RowPlaces>& validation, Call call) {
   try {
     return call();
   } catch (const CellError& error) {
-    const RowPlaces& places = error.source == CellError::Source::data ? data : validation;
+    const RowPlaces& places =
+        error.source == CellError::Source::data ? data : validation.back();
     throw InputError(at_row(places, error.row, error.problem));
   }
 }

@@ -1,15 +1,34 @@
-
+#include <fmt/format.h>
 
 #include "commands/commands.hpp"
 #include "commands/common_flags.hpp"
 #include "commands/training_flags.hpp"
 #include "output/outputs.hpp"
-#include "output/report.hpp"
+#include "shardboost/runtime/launcher.hpp"
+#include "shardboost/training.hpp"
 
 namespace shardboost::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// A metric's line has its score on each validation set.
+std::string summary_text(const TrainResult& result) {
+  const auto line = [](std::string_view label, const auto& value) {
+    return fmt::format("{:<10}  {}\n", label, value);
+  };
+  const int rounds = result.model.rounds();
+  std::string text = line("objective", name(*result.model.parameters.objective));
+  for (const Curve& first : result.curves) {
+    if (first.validation_set > 0 || rounds == 0) continue;
+    std::vector<double> scores;
+    for (const Curve& curve : result.curves) {
+      if (curve.metric == first.metric) scores.push_back(curve.scores.at(rounds - 1));
+    }
+    text += line(first.metric, fmt::format("{:.6g}", fmt::join(scores, "  ")));
+  }
+  return text + line("rounds", rounds);
+}
 
 class Train : public Command {
  public:
@@ -19,26 +38,28 @@ class Train : public Command {
     add_data(flags, data_);
     flags.add_text("--model", "FILE", "Where to write the model", model_).required = true;
     flags.add_text("--valid", "FILE",
-                   "Rows to score on and stop early by; repeat it for several files", valid_);
+                   "Rows to score on; repeat it for several sets, of which the last stops the run",
+                   valid_);
     running_.declare(flags);
     add_roles(flags, roles_);
     add_parameters(flags, parameters_);
   }
 
   void run() override {
+    require_one_process("shardboost train");
     parameters_.validate();
     Console console = running_.start();
     const Outputs outputs({.files = {model_}}, joined(data_, valid_));
     LabelledFiles input;
-    RowPlaces validation_places;
+    std::vector<RowPlaces> validation_places;
     TrainOptions options{.resources = running_.resources, .observer = console.observer()};
     {
       TableReader reader(running_.host_threads(), console);
       input = reader.for_training(data_, roles_);
-      if (!valid_.empty()) {
-        LabelledFiles validation = reader.for_validation(valid_, input.data);
-        options.validation = std::move(validation.data);
-        validation_places = std::move(validation.places);
+      for (const std::string& path : valid_) {
+        LabelledFiles validation = reader.for_validation({path}, input.data);
+        options.validation.push_back(std::move(validation.data));
+        validation_places.push_back(std::move(validation.places));
       }
     }
     const TrainResult result = with_places(input.places, validation_places,

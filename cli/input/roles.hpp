@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,11 @@ namespace shardboost::cli {
 struct ColumnRoles {
   std::string target;
   std::optional<std::string> weight;
+  std::optional<std::string> offset;
+  std::optional<std::string> query;
+  std::optional<std::string> group;
+  std::optional<std::string> time;
+  std::optional<std::string> fold;
   /// Each entry is a name or a list of them with commas.
   std::vector<std::string> drop;
   std::vector<std::string> categorical;
@@ -20,6 +26,10 @@ struct ColumnRoles {
 struct LabelledFiles {
   LabelledTable data;
   RowPlaces places;
+  // Their memory is that of `data`.
+  std::optional<Column> group = std::nullopt;
+  std::optional<Column> time = std::nullopt;
+  std::optional<Column> fold = std::nullopt;
 };
 
 /// Reads files into the tables that the library takes, and says what it read.
@@ -34,8 +44,9 @@ class TableReader {
                                const LabelledTable& training);
 
  private:
-  std::vector<ColumnRequest> training_requests(const DataFiles& files, const ColumnRoles& roles);
-  void warn_of_doubtful_text(const LoadedTable& loaded, const std::vector<ColumnRequest>& requests);
+  std::vector<ColumnRequest> feature_requests(const DataFiles& files, const ColumnRoles& roles,
+                                              const std::set<std::string>& categorical);
+  void warn_of_doubtful_text(const Column& column);
 
   ThreadPool pool_;
   Console& console_;

@@ -4,7 +4,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -12,13 +11,11 @@
 #include <system_error>
 
 #include "output/text.hpp"
-#include "shardboost/training.hpp"
+#include "report/progress_line.hpp"
 
 namespace shardboost::cli {
 namespace {
 
-constexpr std::chrono::milliseconds redraw_interval(100);
-constexpr int bar_cells = 20;
 constexpr std::string_view clear_line = "\r\x1b[K";
 
 /// A run is worth more than its messages, so a failure here is ignored.
@@ -32,33 +29,6 @@ bool stderr_is_terminal() {
 std::size_t terminal_columns() {
   winsize size{};
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
-std::string_view name(Progress::Stage stage) {
-  if (stage == Progress::Stage::folds) return "folds";
-  return stage == Progress::Stage::refit ? "refit" : "train";
-}
-
-/// When the last round is unknown, a short block sweeps the bar.
-std::string bar(const Progress& progress, double seconds) {
-  constexpr int block_cells = 3;
-  int start = 0;
-  int filled =
-      static_cast<int>(Index{bar_cells} * progress.round / std::max(progress.max_rounds, 1));
-  if (progress.stops_early) {
-    constexpr int travel = bar_cells - block_cells;
-    start = travel - std::abs(travel - static_cast<int>(seconds * 10) % (2 * travel));
-    filled = block_cells;
-  }
-  return fmt::format("[{:{}}{:=<{}}{:{}}]", "", start, "", filled, "", bar_cells - start - filled);
-}
-
-std::string progress_line(const Progress& progress, double seconds) {
-  std::string line =
-      fmt::format("{} {} round {}", name(progress.stage), bar(progress, seconds), progress.round);
-  if (!progress.stops_early) line += fmt::format("/{}", progress.max_rounds);
-  if (progress.score) line += fmt::format("  {} {:#.6g}", progress.metric, *progress.score);
-  return line + fmt::format("  {:.1f} s", seconds);
 }
 
 }  // namespace
@@ -98,7 +68,7 @@ void Console::print(std::string_view prefix, std::string_view message) {
 }
 
 void Console::show(const Progress& progress) {
-  if (!draws_progress_ || Clock::now() - last_drawn_ < redraw_interval) return;
+  if (!draws_progress_ || Clock::now() - last_drawn_ < progress_interval) return;
   last_drawn_ = Clock::now();
   const std::chrono::duration<double> step = last_drawn_ - step_start_;
   // A line that wraps could not be drawn over.

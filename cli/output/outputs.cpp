@@ -52,34 +52,6 @@ class DeferredSignals {
   std::array<Saved, 3> saved_ = {{{SIGINT, {}}, {SIGTERM, {}}, {SIGHUP, {}}}};
 };
 
-/// Makes a folder with its parents, and at its end removes those of them that are still empty.
-class NewFolders {
- public:
-  explicit NewFolders(const fs::path& folder) {
-    fs::path path;
-    for (const fs::path& part : folder) {
-      path /= part;
-      std::error_code error;
-      if (fs::create_directory(path, error)) made_.push_front(path);
-      if (!error) continue;
-      remove_empty();
-      throw InputError(
-          fmt::format("cannot make the folder {}: {}", path.string(), error.message()));
-    }
-  }
-  ~NewFolders() { remove_empty(); }
-  NewFolders(const NewFolders&) = delete;
-  NewFolders& operator=(const NewFolders&) = delete;
-
- private:
-  void remove_empty() const {
-    std::error_code not_empty;
-    for (const fs::path& path : made_) fs::remove(path, not_empty);
-  }
-
-  std::deque<fs::path> made_;
-};
-
 /// A pipe or a device is written directly, and may block for good.
 bool is_stream(const fs::path& path) {
   std::error_code absent;
@@ -87,6 +59,23 @@ bool is_stream(const fs::path& path) {
 }
 
 }  // namespace
+
+NewFolders::NewFolders(const fs::path& folder) {
+  fs::path path;
+  for (const fs::path& part : folder) {
+    path /= part;
+    std::error_code error;
+    if (fs::create_directory(path, error)) made_.push_front(path);
+    if (!error) continue;
+    remove_empty();
+    throw InputError(fmt::format("cannot make the folder {}: {}", path.string(), error.message()));
+  }
+}
+
+void NewFolders::remove_empty() const {
+  std::error_code not_empty;
+  for (const fs::path& path : made_) fs::remove(path, not_empty);
+}
 
 Outputs::Outputs(Plan plan, const std::vector<std::string>& inputs) : plan_(std::move(plan)) {
   const DeferredSignals signals;

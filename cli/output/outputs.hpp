@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -11,6 +12,20 @@ namespace shardboost::cli {
 
 /// Takes a file's text, block by block.
 using Sink = FunctionRef<void(std::string_view)>;
+
+/// Makes a folder with its parents, and at its end removes those of them that are still empty.
+class NewFolders {
+ public:
+  explicit NewFolders(const std::filesystem::path& folder);
+  ~NewFolders() { remove_empty(); }
+  NewFolders(const NewFolders&) = delete;
+  NewFolders& operator=(const NewFolders&) = delete;
+
+ private:
+  void remove_empty() const;
+
+  std::deque<std::filesystem::path> made_;
+};
 
 /// The files that a command writes: all of them, or none. Nothing is on disk until `write`, so
 /// until then a signal may simply end the process.

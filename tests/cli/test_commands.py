@@ -49,7 +49,7 @@ def test_cv_prints_results_and_says_where_it_wrote(cli: Cli) -> None:
     assert "to shardboost-cv" in done.stderr
     assert "\x1b" not in done.stderr
     written = {path.name for path in Path("shardboost-cv").iterdir()}
-    assert written == {"model.json", "oof.csv", "report.json"}
+    assert written == {"model.json", "oof.csv", "report.json", "report.html"}
     assert cli.run(*CV, "--rounds", 7, "--quiet").stderr == ""
 
 
@@ -99,10 +99,8 @@ def test_column_roles(cli: Cli, frame: pd.DataFrame) -> None:
     cli.run("cv", *roles, "wide.csv", "--target", "Y", "--rounds", 1)
     report = json.loads(Path("shardboost-cv/report.json").read_text())
     assert report["target"] == "y"
-    assert report["columns"] == [
-        {"name": "count", "categorical": True},
-        {"name": "colour", "categorical": True},
-    ]
+    columns = [(column["name"], column["categorical"]) for column in report["columns"]]
+    assert columns == [("count", True), ("colour", True)]
 
 
 def test_rows_of_weight_zero_do_not_count(cli: Cli, frame: pd.DataFrame) -> None:
@@ -137,7 +135,7 @@ def test_parameters_are_flags_with_aliases(cli: Cli) -> None:
         ((*CV, "--out", ""), "must not be empty"),
         ((*CV, "--devices", "cuda:999"), "cuda:999"),
         ((*CV, "--drop", "color"), 'did you mean "colour"'),
-        ((*CV, "--weight", "y"), "more than one of"),
+        ((*CV, "--weight", "y"), "both --target and --weight"),
         ((*CV, "--drop", "size,count,colour,flag"), "no column is left"),
         (("cv", "absent.csv", "--target", "y"), "absent.csv: No such file"),
         (("cv", ".", "--target", "y"), "is a folder"),
@@ -153,7 +151,7 @@ def test_version_and_devices(cli: Cli) -> None:
     assert re.fullmatch(r"cpu +\d+ cores?\n(cuda:\d+ .*\n)*", cli.run("devices").stdout)
 
 
-@pytest.mark.parametrize("command", ["cv", "train", "predict"])
+@pytest.mark.parametrize("command", ["cv", "tune", "train", "predict"])
 def test_the_manual_has_every_flag(cli: Cli, command: str) -> None:
     manual = (Path(__file__).parents[2] / "docs/command-line.md").read_text("utf-8")
     own_help = cli.run(command, "--help").stdout.partition("Parameters:")[0]

@@ -53,7 +53,7 @@ def test_a_failed_write_changes_nothing(cli: Cli, out: str) -> None:
     before = files_here()
 
     def fit_all_but_the_model() -> None:
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
     done = cli.run(*CV, "--rounds", 100, "--out", out, status=1, preexec_fn=fit_all_but_the_model)
     assert "model.json" in done.stderr.splitlines()[-1]
