@@ -11,6 +11,8 @@ void bind_model(nanobind::module_& module);
 void bind_predictor(nanobind::module_& module);
 void bind_explain(nanobind::module_& module);
 void bind_exchange(nanobind::module_& module);
+void bind_custom(nanobind::module_& module);
+void bind_folds(nanobind::module_& module);
 void bind_training(nanobind::module_& module);
 
 }  // namespace shardboost::python

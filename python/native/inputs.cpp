@@ -17,7 +17,9 @@ void bind_inputs(nb::module_& module) {
       .def_ro("rows", &Table::rows)
       .def_static("from_matrix", view_matrix)
       .def_static("from_columns", view_columns);
-  nb::class_<LabelledTable>(module, "LabelledTable").def_static("from_parts", view_labelled);
+  nb::class_<LabelledTable>(module, "LabelledTable")
+      .def_prop_ro("rows", [](const LabelledTable& data) { return data.features.rows; })
+      .def_static("from_parts", view_labelled);
   nb::class_<Resources>(module, "Resources").def(nb::init<std::string, int>());
 }
 

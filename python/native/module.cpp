@@ -30,6 +30,8 @@ NB_MODULE(_native, module) {
   bind_predictor(module);
   bind_explain(module);
   bind_exchange(module);
+  bind_custom(module);
+  bind_folds(module);
   bind_training(module);
 }
 

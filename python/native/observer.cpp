@@ -1,11 +1,13 @@
 #include "observer.hpp"
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
 #include <chrono>
 
 #include "gil.hpp"
+#include "report/progress_line.hpp"
 
 namespace shardboost::python {
 namespace {
@@ -31,6 +33,33 @@ class SignalCheck {
   Clock::time_point next_check_ = Clock::now() + interval;
 };
 
+/// Passes every round to `on_round`, and now and then a line to `draw`. Either may be None.
+class RoundListener {
+ public:
+  RoundListener(nb::handle on_round, nb::handle draw) : on_round_(on_round), draw_(draw) {}
+
+  void operator()(const Progress& progress) {
+    if (!on_round_.is_none()) {
+      gil_.with([&] {
+        on_round_(name(progress.stage), progress.round, progress.max_rounds, progress.metric,
+                  progress.score);
+      });
+    }
+    if (draw_.is_none() || Clock::now() < next_drawing_) return;
+    const std::chrono::duration<double> elapsed = Clock::now() - start_;
+    gil_.with([&] { draw_(progress_line(progress, elapsed.count()), elapsed.count()); });
+    next_drawing_ = Clock::now() + progress_interval;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  nb::handle on_round_;
+  nb::handle draw_;
+  Gil gil_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point next_drawing_ = start_;
+};
+
 }  // namespace
 
 std::function<void()> make_signal_check() { return SignalCheck(); }
@@ -45,6 +74,9 @@ Observer make_observer(const nb::tuple& listeners) {
                     .on_note = forward_to(listeners[0]),
                     .on_warning = forward_to(listeners[1])};
   if (!listeners[2].is_none()) observer.on_phase = forward_to(listeners[2]);
+  if (!listeners[3].is_none() || !listeners[4].is_none()) {
+    observer.on_round = RoundListener(listeners[3], listeners[4]);
+  }
   return observer;
 }
 

@@ -86,10 +86,14 @@ Table view_columns(Index rows, const std::vector<ArrayColumn>& columns) {
 }
 
 LabelledTable view_labelled(const Table& features, const ArrayColumn& target,
-                            const std::optional<ArrayColumn>& weight) {
+                            const std::optional<ArrayColumn>& weight,
+                            const std::optional<ArrayColumn>& offset,
+                            const std::optional<ArrayColumn>& query) {
   const auto buffers = std::make_shared<Buffers>(features.storage);
   LabelledTable data{.features = features, .target = view_column(*buffers, target, features.rows)};
   if (weight) data.weight = view_column(*buffers, *weight, features.rows);
+  if (offset) data.offset = view_column(*buffers, *offset, features.rows);
+  if (query) data.query = view_column(*buffers, *query, features.rows);
   data.features.storage = buffers;
   return data;
 }

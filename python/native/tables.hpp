@@ -24,6 +24,8 @@ Table view_matrix(nanobind::handle matrix);
 Table view_columns(Index rows, const std::vector<ArrayColumn>& columns);
 
 LabelledTable view_labelled(const Table& features, const ArrayColumn& target,
-                            const std::optional<ArrayColumn>& weight);
+                            const std::optional<ArrayColumn>& weight,
+                            const std::optional<ArrayColumn>& offset,
+                            const std::optional<ArrayColumn>& query);
 
 }  // namespace shardboost::python

@@ -36,6 +36,8 @@ def as_labelled(
     X: ArrayLike,
     y: ArrayLike,
     weight: ArrayLike | None = None,
+    offset: ArrayLike | None = None,
+    query: ArrayLike | None = None,
     *,
     prefix: str = "",
     only: Container[str] | None = None,
@@ -45,10 +47,31 @@ def as_labelled(
     labels = _as_vector(y, f"{prefix}y")
     as_target = _text_column if labels.dtype.kind in _TEXT_KINDS else _numeric_column
     target = as_target(labels, f"{prefix}y")
-    weights = None
-    if weight is not None:
-        weights = _numeric_column(_as_vector(weight, f"{prefix}weight"), f"{prefix}weight")
-    return _native.LabelledTable.from_parts(features, target, weights), labels.dtype
+    weights = None if weight is None else as_numbers(weight, f"{prefix}weight")
+    offsets = None if offset is None else as_numbers(offset, f"{prefix}offset")
+    queries = None if query is None else as_names(query, f"{prefix}query")
+    table = _native.LabelledTable.from_parts(features, target, weights, offsets, queries)
+    return table, labels.dtype
+
+
+def as_numbers(values: ArrayLike, name: str) -> _native.Column:
+    """A column with a number for each row."""
+    return _numeric_column(_as_vector(values, name), name)
+
+
+def as_names(values: Any, name: str) -> _native.Column:
+    """A column whose values need only be told apart, such as ids of any type or length."""
+    if hasattr(values, "cat"):
+        return _series_as_column(values, name, name)
+    vector = _as_vector(values, name)
+    if vector.dtype.kind in "iu" and np.abs(vector.astype(float)).max(initial=0) >= 2**53:
+        vector = vector.astype(str)
+    if vector.dtype.kind in _NUMERIC_KINDS:
+        return _numeric_column(vector, name)
+    if vector.dtype.kind not in "SU":
+        texts = [None if item is None or item != item else str(item) for item in vector.tolist()]
+        vector = np.array(texts, object)
+    return _text_column(vector, name)
 
 
 def _frame_as_table(frame: Any, name: str, only: Container[str] | None) -> _native.Table:

@@ -1,4 +1,5 @@
 import enum
+from collections.abc import Callable
 from os import PathLike
 from typing import Any, TypedDict, type_check_only
 
@@ -20,8 +21,16 @@ class Table:
     def from_columns(rows: int, columns: list[Column], /) -> Table: ...
 
 class LabelledTable:
+    rows: int
     @staticmethod
-    def from_parts(features: Table, target: Column, weight: Column | None, /) -> LabelledTable: ...
+    def from_parts(
+        features: Table,
+        target: Column,
+        weight: Column | None,
+        offset: Column | None,
+        query: Column | None,
+        /,
+    ) -> LabelledTable: ...
 
 class Resources:
     def __init__(self, devices: str, threads: int, /) -> None: ...
@@ -102,33 +111,94 @@ class RowServer:
         /,
     ) -> bool: ...
 
+class Dataset:
+    rows: int
+    features: list[Feature]
+    max_bin: int
+    @staticmethod
+    def from_table(
+        data: LabelledTable, max_bin: int, resources: Resources, listeners: Listeners, /
+    ) -> Dataset: ...
+
+class Folds:
+    @staticmethod
+    def from_parts(
+        rows: int,
+        count: int | None,
+        method: str,
+        repeats: int,
+        group: Column | None,
+        time: Column | None,
+        gap: float,
+        column: Column | None,
+        splits: list[tuple[NDArray[np.int64], NDArray[np.int64]]],
+        /,
+    ) -> Folds: ...
+
+class Report:
+    def html(self) -> str: ...
+    def json(self) -> str: ...
+    def summary_text(self) -> str: ...
+    def summary_html(self) -> str: ...
+
 @type_check_only
-class CvFields(TypedDict):
+class MetricFields(TypedDict):
     metric: str
+    higher_is_better: bool
     score: float
     fold_scores: NDArray[np.float64]
-    best_round: int
     curve: NDArray[np.float64]
+    fold_curves: NDArray[np.float64]
+
+@type_check_only
+class CvFields(TypedDict):
+    metrics: list[MetricFields]
+    best_round: int
+    folds: str
+    repeats: int
     fold_ids: NDArray[np.int32]
     oof: NDArray[np.float64]
     fold_models: list[Model]
     model: Model | None
+    report: Report
 
 def parameter_table() -> list[ParameterInfo]: ...
+def set_objective(parameters: Parameters, function: Callable[..., object], /) -> None: ...
+def add_metric(
+    parameters: Parameters, name: str, higher_is_better: bool, function: Callable[..., float], /
+) -> None: ...
+def write_file(path: str | PathLike[str], text: str, /) -> None: ...
 def train(
-    data: LabelledTable,
-    validation: LabelledTable | None,
+    data: LabelledTable | Dataset,
+    validation: list[LabelledTable],
     parameters: Parameters,
     resources: Resources,
     listeners: Listeners,
     /,
-) -> tuple[Model, NDArray[np.float64]]: ...
+) -> tuple[Model, list[tuple[int, str, NDArray[np.float64]]]]: ...
 def cross_validate(
-    data: LabelledTable,
-    folds: int,
-    refit: bool,
+    data: LabelledTable | Dataset,
+    folding: tuple[Folds, bool, bool],
     parameters: Parameters,
     resources: Resources,
     listeners: Listeners,
     /,
 ) -> CvFields: ...
+def tune(
+    data: LabelledTable | Dataset,
+    folding: tuple[Folds, bool, bool],
+    trials: int | None,
+    seconds: float | None,
+    space: list[tuple[str, str]],
+    journal: str | PathLike[str] | None,
+    parameters: Parameters,
+    resources: Resources,
+    listeners: Listeners,
+    /,
+) -> tuple[
+    CvFields,
+    Parameters,
+    list[tuple[int, Parameters, float, int, bool, NDArray[np.float64]]],
+    int,
+    dict[str, str],
+]: ...

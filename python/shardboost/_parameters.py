@@ -2,10 +2,11 @@
 
 import json
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from shardboost import _native
+from shardboost._custom import add_metric, is_custom, set_objective
 
 _PARSERS: dict[_native.ParameterType, Callable[[str], Any]] = {
     _native.ParameterType.integer: int,
@@ -15,6 +16,7 @@ _PARSERS: dict[_native.ParameterType, Callable[[str], Any]] = {
 }
 # XGBoost's parameters for what are resources here, and so unknown to the table of parameters.
 _RESOURCES = {"device": "devices", "n_jobs": "threads", "nthread": "threads"}
+_METRIC_NAMES = ("metric", "eval_metric")
 
 
 def from_keywords(keywords: Mapping[str, object]) -> _native.Parameters:
@@ -29,9 +31,50 @@ def from_keywords(keywords: Mapping[str, object]) -> _native.Parameters:
     for name, value in keywords.items():
         if value is None:
             parameters.get(name)  # Raises for an unknown name.
+        elif name == "objective" and is_custom(value):
+            set_objective(parameters, value)
+        elif name in _METRIC_NAMES and _custom_metrics(value):
+            for metric in _custom_metrics(value):
+                add_metric(parameters, metric)
+            if built_in := [metric for metric in _listed(value) if not is_custom(metric)]:
+                parameters.set(name, _as_text(built_in))
         else:
-            parameters.set(name, str(value))
+            parameters.set(name, _as_text(value))
     return parameters
+
+
+def with_custom(keywords: dict[str, Any], given: Mapping[str, object]) -> dict[str, Any]:
+    """`keywords` with the user's own functions from `given`, which the engine does not return."""
+    custom = {"objective": given["objective"]} if is_custom(given.get("objective")) else {}
+    for name in _METRIC_NAMES:
+        if _custom_metrics(given.get(name)):
+            custom["metric"] = given[name]
+    return keywords | custom
+
+
+def _listed(value: object) -> list[object]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _custom_metrics(value: object) -> list[object]:
+    return [metric for metric in _listed(value) if is_custom(metric)]
+
+
+def _as_text(value: object) -> str:
+    plain = _as_plain(value)
+    return json.dumps(plain) if isinstance(plain, list | bool) else str(value)
+
+
+def _as_plain(value: Any) -> Any:
+    """Of Python's own types. A mapping becomes pairs, so that its keys can be positions."""
+    if isinstance(value, Mapping):
+        value = value.items()
+    elif hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        return value
+    items = [_as_plain(item) for item in value]
+    return sorted(items, key=str) if isinstance(value, set | frozenset) else items
 
 
 def to_keywords(parameters: _native.Parameters) -> dict[str, Any]:

@@ -1,52 +1,36 @@
-"""Training and cross-validation."""
+"""Training one model."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shardboost import _native
-from shardboost._arrays import as_labelled, column_names
-from shardboost._listeners import listeners
+from shardboost._arrays import as_labelled
+from shardboost._dataset import Dataset, as_training_data
+from shardboost._listeners import Callback, listening
 from shardboost._model import Model
-from shardboost._parameters import as_count, as_resources, from_keywords
+from shardboost._parameters import as_resources, from_keywords
 
-
-@dataclass(frozen=True, eq=False)
-class CvResult:
-    """What `cv` found.
-
-    Attributes:
-        metric: The name of the score.
-        score: Over all out-of-fold predictions, at `best_round`.
-        fold_scores: The score of each fold, at `best_round`.
-        best_round: The number of rounds in every model here.
-        curve: The pooled score after each round that was grown.
-        fold_ids: The fold that held each row out.
-        oof: Each row's prediction by the model that did not see it, shaped like `Model.predict`.
-        fold_models: The model of each fold.
-        model: The model trained on all rows; None without `refit`.
-    """
-
-    metric: str
-    score: float
-    fold_scores: NDArray[np.float64]
-    best_round: int
-    curve: NDArray[np.float64] = field(repr=False)
-    fold_ids: NDArray[np.int32] = field(repr=False)
-    oof: NDArray[np.float64] = field(repr=False)
-    fold_models: list[Model] = field(repr=False)
-    model: Model | None
+ValidationSet = (
+    tuple[ArrayLike, ArrayLike]
+    | tuple[ArrayLike, ArrayLike, ArrayLike | None]
+    | Mapping[str, ArrayLike | None]
+)
+_PARTS = ("X", "y", "weight", "offset", "query")
 
 
 def train(
-    X: ArrayLike,
-    y: ArrayLike,
+    X: ArrayLike | Dataset,
+    y: ArrayLike | None = None,
     *,
     weight: ArrayLike | None = None,
-    valid: tuple[ArrayLike, ArrayLike]
-    | tuple[ArrayLike, ArrayLike, ArrayLike | None]
-    | None = None,
+    offset: ArrayLike | None = None,
+    query: ArrayLike | None = None,
+    valid: ValidationSet | Sequence[ValidationSet] | None = None,
+    callbacks: Iterable[Callback] | None = None,
+    progress: bool | None = None,
     devices: str = "auto",
     threads: int | None = None,
     **parameters: object,
@@ -54,60 +38,59 @@ def train(
     """Trains a model.
 
     Args:
-        X: A numeric matrix, or a pandas frame. NaN and masked values are missing.
+        X: A numeric matrix, or a pandas frame. NaN and masked values are missing. Or a `Dataset`,
+            which has the next four already.
         y: A number, boolean or text label for each row.
         weight: A weight for each row, relative to the others.
-        valid: `(X, y)` or `(X, y, weight)`: rows to score each round on, and to stop early by.
+        offset: Added to each row's margin. Prediction then needs one too.
+        query: For ranking, each row's query. The rows of one must be next to each other.
+        valid: Rows to score each round on: `(X, y)`, `(X, y, weight)`, or a dictionary with `X`,
+            `y` and any of `weight`, `offset` and `query`. Of a list of such sets, the last is the
+            one to stop early by.
+        callbacks: Each is called with a `Progress` after every round. An exception ends the run.
+        progress: Whether to draw a bar. By default, a run of over a second does in a terminal or a
+            notebook.
         devices: `auto`, `cpu`, `cuda`, or a list such as `cuda:0,cuda:2`.
         threads: A cap on CPU threads. Like `devices`, it never changes the model.
         **parameters: Such as `objective`, `rounds` and `max_depth`. None leaves one unset.
     """
-    if valid is not None and not (isinstance(valid, tuple | list) and len(valid) in (2, 3)):
-        raise TypeError("valid must be (X, y) or (X, y, weight)")
+    sets = _validation_sets(valid)
     settings = from_keywords(parameters)
     resources = as_resources(devices, threads)
-    data, label_dtype = as_labelled(X, y, weight)
-    validation = None
-    if valid is not None:
-        validation, _ = as_labelled(*valid, prefix="validation ", only=column_names(X))
-    model, curve = _native.train(data, validation, settings, resources, listeners())
-    return Model(model, label_dtype, None if valid is None else curve)
+    data = as_training_data(X, y, weight, offset, query)
+    validation = [
+        as_labelled(
+            **parts,
+            prefix=f"valid[{number}] " if len(sets) > 1 else "validation ",
+            only=data.columns,
+        )[0]
+        for number, parts in enumerate(sets)
+    ]
+    with listening(callbacks, progress) as listeners:
+        model, found = _native.train(data.native, validation, settings, resources, listeners)
+    if not found:
+        return Model(model, data.label_dtype)
+    curves: list[dict[str, NDArray[np.float64]]] = [{} for _ in sets]
+    for number, metric, scores in found:
+        curves[number][metric] = scores
+    return Model(model, data.label_dtype, found[-1][2], curves)
 
 
-def cv(
-    X: ArrayLike,
-    y: ArrayLike,
-    *,
-    folds: int = 5,
-    refit: bool = True,
-    weight: ArrayLike | None = None,
-    devices: str = "auto",
-    threads: int | None = None,
-    **parameters: object,
-) -> CvResult:
-    """Cross-validates, binning the table once and growing all folds together.
+def _validation_sets(valid: Any) -> list[dict[str, Any]]:
+    if valid is None:
+        return []
+    is_many = isinstance(valid, tuple | list) and all(
+        isinstance(item, tuple | Mapping) for item in valid
+    )
+    return [_named_parts(one) for one in (valid if is_many else [valid])]
 
-    Without `rounds`, it stops when the pooled score no longer improves.
 
-    Args:
-        folds: The number of folds. They are shuffled by `seed`, and stratified for classes.
-        refit: Whether to train a model on all rows too, for the best number of rounds.
-
-    The other arguments are those of `train`.
-    """
-    folds = as_count(folds, "folds")
-    settings = from_keywords(parameters)
-    resources = as_resources(devices, threads)
-    data, label_dtype = as_labelled(X, y, weight)
-    found = _native.cross_validate(data, folds, bool(refit), settings, resources, listeners())
-    return CvResult(
-        metric=found["metric"],
-        score=found["score"],
-        fold_scores=found["fold_scores"],
-        best_round=found["best_round"],
-        curve=found["curve"],
-        fold_ids=found["fold_ids"],
-        oof=found["oof"],
-        fold_models=[Model(model, label_dtype) for model in found["fold_models"]],
-        model=None if found["model"] is None else Model(found["model"], label_dtype),
+def _named_parts(one: Any) -> dict[str, Any]:
+    if isinstance(one, tuple | list) and len(one) in (2, 3):
+        return dict(zip(_PARTS, one, strict=False))
+    if isinstance(one, Mapping) and {"X", "y"} <= one.keys() <= set(_PARTS):
+        return dict(one)
+    raise TypeError(
+        "valid must be (X, y), (X, y, weight), a dictionary with X, y and any of weight, offset "
+        "and query, or a list of those"
     )

@@ -80,7 +80,7 @@ def test_a_missing_label_is_an_error(labels: Any) -> None:
         (["a", "b", 7, "a"], None, TypeError, "row 2: y has 7 among text"),
         ([1j, 2j, 1j, 2j], None, TypeError, "y must hold real numbers"),
         (np.eye(4), None, ValueError, "y must have one value a row"),
-        (None, None, ValueError, "y must have one value a row"),
+        (None, None, TypeError, "y is required"),
         ([0, 1, 0, 1], [1, 1, -1, 1], ValueError, "row 2.*weight"),
         ([0, 1, 0, 1], [1, 1], ValueError, "weight has 2 values"),
         ([0, 1, 0, 1], list("abcd"), TypeError, "weight must hold real numbers"),

@@ -106,7 +106,7 @@ def test_bad_arguments_are_named(
 
 def test_valid_must_be_a_pair_or_triple(X: np.ndarray, y: np.ndarray) -> None:
     with pytest.raises(TypeError, match="valid must be"):
-        sb.train(X, y, valid=[(X, y)])
+        sb.train(X, y, valid=(X,))
 
 
 def test_warnings_point_at_the_caller(X: np.ndarray) -> None:

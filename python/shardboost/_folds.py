@@ -1,0 +1,114 @@
+"""Turns the ways of asking for folds into the engine's one."""
+
+import datetime
+import numbers
+from collections.abc import Iterable
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from shardboost import _native
+from shardboost._arrays import as_names, as_numbers
+from shardboost._dataset import Dataset, TrainingData
+from shardboost._parameters import as_count
+
+
+class Splitter(Protocol):
+    def split(self, X: Any, y: Any, /) -> Iterable[tuple[ArrayLike, ArrayLike]]: ...
+
+
+Folds = int | Splitter | Iterable[tuple[ArrayLike, ArrayLike]]
+Gap = float | datetime.timedelta | np.timedelta64
+_Rows = NDArray[np.int64]
+
+_FORMS = "folds must be a whole number, a splitter, or pairs of training and test rows"
+
+
+def as_folds(
+    X: ArrayLike | Dataset,
+    data: TrainingData,
+    folds: Folds | None,
+    method: str,
+    repeats: int,
+    group: ArrayLike | None,
+    time: ArrayLike | None,
+    gap: Gap | None,
+    column: ArrayLike | None,
+) -> _native.Folds:
+    rows = data.native.rows
+    count = None
+    splits = []
+    if isinstance(folds, numbers.Integral):
+        count = as_count(int(folds), "folds")
+    elif isinstance(folds, str | bytes):
+        raise TypeError(f"{_FORMS}, not {folds!r}")
+    elif hasattr(folds, "split"):
+        splitter: Any = folds
+        features = np.empty((rows, 0)) if isinstance(X, Dataset) else X
+        groups = {} if group is None else {"groups": group}
+        splits = _as_splits(splitter.split(features, data.y, **groups), rows)
+        group = None
+    elif folds is not None:
+        splits = _as_splits(folds, rows)
+
+    times, gap_length = _as_times(time, gap)
+    return _native.Folds.from_parts(
+        rows,
+        count,
+        str(method),
+        as_count(repeats, "repeats"),
+        None if group is None else as_names(group, "group"),
+        times,
+        gap_length,
+        None if column is None else as_names(column, "fold_column"),
+        splits,
+    )
+
+
+def _as_splits(pairs: Any, rows: int) -> list[tuple[_Rows, _Rows]]:
+    if not isinstance(pairs, Iterable):
+        raise TypeError(f"{_FORMS}, not {pairs!r}")
+    splits = []
+    for pair in pairs:
+        if not hasattr(pair, "__len__") or len(pair) != 2:
+            raise TypeError(f"{_FORMS}; for a fold number on each row, use fold_column")
+        splits.append((_as_rows(pair[0], rows), _as_rows(pair[1], rows)))
+    if not splits:
+        raise ValueError("folds has no pairs of rows; a generator can be used only once")
+    return splits
+
+
+def _as_rows(given: ArrayLike, rows: int) -> _Rows:
+    array = np.asarray(given)
+    if array.dtype == bool and array.shape == (rows,):
+        return np.flatnonzero(array).astype(np.int64)
+    if array.ndim != 1 or (array.size > 0 and array.dtype.kind not in "iu"):
+        raise TypeError(
+            f"a fold's rows must be row numbers or {rows} booleans, "
+            f"not {array.dtype} of the shape {array.shape}"
+        )
+    return np.ascontiguousarray(array, np.int64)
+
+
+def _as_times(time: Any, gap: Gap | None) -> tuple[_native.Column | None, float]:
+    """Dates and their gap become seconds."""
+    second = np.timedelta64(1, "s")
+    is_duration = isinstance(gap, datetime.timedelta | np.timedelta64)
+    length = float(np.asarray(gap, "timedelta64[ns]") / second if is_duration else gap or 0)  # type: ignore[arg-type]
+    if time is None:
+        return None, length
+    kind = getattr(getattr(time, "dtype", None), "kind", None) or np.asarray(time).dtype.kind
+    if kind in "biuf":
+        if is_duration:
+            raise TypeError("time holds numbers, so gap must be a number in the same units")
+        return as_numbers(time, "time"), length
+    if length != 0 and not is_duration:
+        raise TypeError("time holds dates, so gap must be a timedelta")
+    if kind == "m":
+        return as_numbers(np.asarray(time) / second, "time"), length
+    try:
+        dates = np.asarray(time, "datetime64[us]")
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"time must hold numbers or dates: {error}") from error
+    return as_numbers((dates - np.datetime64(0, "s")) / second, "time"), length

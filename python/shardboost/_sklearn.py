@@ -1,0 +1,269 @@
+"""Estimators for scikit-learn, with the arguments of XGBoost's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from shardboost._cross_validation import cv
+from shardboost._custom import Objective
+from shardboost._folds import Folds
+from shardboost._listeners import Callback
+from shardboost._results import CvResult
+from shardboost._training import train
+
+_Self = TypeVar("_Self", bound="_Estimator")
+_RowSelf = TypeVar("_RowSelf", bound="_RowEstimator")
+_EvalSets = Sequence[tuple[ArrayLike, ArrayLike]] | None
+_PerSet = Sequence[ArrayLike | None] | None
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class _Estimator(BaseEstimator):  # type: ignore[misc]
+    """None leaves a parameter at its default."""
+
+    objective: Any = None
+    eval_metric: Any = None
+    n_estimators: int | None = None
+    early_stopping_rounds: int | None = None
+    learning_rate: float | None = None
+    grow_policy: str | None = None
+    max_depth: int | None = None
+    max_leaves: int | None = None
+    max_bin: int | None = None
+    reg_lambda: float | None = None
+    reg_alpha: float | None = None
+    gamma: float | None = None
+    min_child_weight: float | None = None
+    min_child_samples: int | None = None
+    max_delta_step: float | None = None
+    subsample: float | None = None
+    colsample_bytree: float | None = None
+    colsample_bylevel: float | None = None
+    colsample_bynode: float | None = None
+    monotone_constraints: Any = None
+    interaction_constraints: Any = None
+    scale_pos_weight: float | None = None
+    quantile_alpha: Any = None
+    huber_slope: float | None = None
+    tweedie_variance_power: float | None = None
+    lambdarank_num_pair_per_sample: int | None = None
+    ndcg_exp_gain: bool | None = None
+    random_state: int | np.random.RandomState | None = None
+
+    folds: Folds | None = None
+    importance_type: str = "gain"
+    callbacks: Sequence[Callback] | None = None
+    device: str | None = None
+    n_jobs: int | None = None
+    # Taken so that code written for XGBoost runs. They choose what is always so here.
+    tree_method: str | None = None
+    enable_categorical: bool = True
+    verbosity: int | None = None
+
+    def _fit(
+        self: _Self,
+        X: Any,
+        y: Any,
+        objective: str,
+        columns: dict[str, ArrayLike | None],
+        eval_set: _EvalSets,
+        eval_columns: dict[str, _PerSet],
+    ) -> _Self:
+        keywords = {**self._parameters(), **self._resources(), **columns, "progress": False}
+        keywords["objective"] = self.objective or objective
+        if callable(self.objective):
+            keywords["objective"] = Objective(self.objective, like=objective)
+        self.cv_result_: CvResult | None = None
+        if eval_set or self.early_stopping_rounds is None:
+            valid = self._validation_sets(eval_set or (), eval_columns)
+            self.model_ = train(X, y, valid=valid, **keywords)
+        else:
+            self.cv_result_ = cv(X, y, folds=self.folds, **keywords)
+            assert self.cv_result_.model is not None
+            self.model_ = self.cv_result_.model
+        self.best_iteration_ = self.model_.rounds - 1
+        return self
+
+    def _parameters(self) -> dict[str, Any]:
+        parameters: dict[str, Any] = self.get_params(deep=False)
+        if parameters.pop("tree_method") not in (None, "auto", "hist"):
+            raise ValueError(f'tree_method can only be "hist", not {self.tree_method!r}')
+        for name in (
+            "folds",
+            "importance_type",
+            "device",
+            "n_jobs",
+            "enable_categorical",
+            "verbosity",
+        ):
+            del parameters[name]
+        if isinstance(self.random_state, np.random.RandomState):
+            parameters["random_state"] = self.random_state.randint(2**31 - 1)
+        return parameters
+
+    def _resources(self) -> dict[str, Any]:
+        all_cores = self.n_jobs is None or self.n_jobs < 0
+        return {"devices": self.device or "auto", "threads": None if all_cores else self.n_jobs}
+
+    def _validation_sets(
+        self, eval_set: Sequence[tuple[ArrayLike, ArrayLike]], columns: dict[str, _PerSet]
+    ) -> list[dict[str, Any]]:
+        sets = [{"X": self._features(X), "y": y} for X, y in eval_set]
+        for name, values in columns.items():
+            if values is None:
+                continue
+            if len(values) != len(sets):
+                raise ValueError(f"eval_set has {len(sets)} sets, but {len(values)} have a {name}")
+            for one, value in zip(sets, values, strict=True):
+                one[name] = value
+        return sets
+
+    def _features(self, X: Any, *, reset: bool = False) -> Any:
+        """A frame passes as it is, with its text and categories."""
+        if hasattr(X, "columns"):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        return validate_data(self, X, reset=reset, ensure_all_finite=False)
+
+    def _target(self, y: Any) -> Any:
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+        return y if getattr(y, "ndim", None) == 1 else column_or_1d(y, warn=True)
+
+    def _predict(self, X: Any, offset: ArrayLike | None) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        return self.model_.predict(self._features(X), offset=offset, **self._resources())
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """By `importance_type`, scaled to sum to 1."""
+        check_is_fitted(self)
+        values = np.array(list(self.model_.importance(self.importance_type).values()))
+        return values / (values.sum() or 1)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = True
+        return tags
+
+
+class _RowEstimator(_Estimator):
+    def _objective_for(self, y: Any) -> str:
+        return "reg:squarederror"
+
+    def fit(
+        self: _RowSelf,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        base_margin: ArrayLike | None = None,
+        eval_set: _EvalSets = None,
+        sample_weight_eval_set: _PerSet = None,
+        base_margin_eval_set: _PerSet = None,
+        verbose: object = None,
+    ) -> _RowSelf:
+        """Trains `model_`.
+
+        With `early_stopping_rounds`, the last of `eval_set` chooses the number of rounds. With no
+        `eval_set`, as inside a pipeline or a grid search, cross-validation over `folds` does, and
+        the model is then trained on all rows.
+        """
+        y = self._target(y)
+        return self._fit(
+            self._features(X, reset=True),
+            y,
+            self._objective_for(y),
+            {"weight": sample_weight, "offset": base_margin},
+            eval_set,
+            {"weight": sample_weight_eval_set, "offset": base_margin_eval_set},
+        )
+
+
+class Regressor(RegressorMixin, _RowEstimator):  # type: ignore[misc]
+    """Boosted trees that predict a quantity."""
+
+    def predict(self, X: Any, *, base_margin: ArrayLike | None = None) -> NDArray[np.float64]:
+        """Values on the scale of the target."""
+        return self._predict(X, base_margin)
+
+
+class Classifier(ClassifierMixin, _RowEstimator):  # type: ignore[misc]
+    """Boosted trees that predict classes, which may be numbers or text."""
+
+    def _objective_for(self, y: Any) -> str:
+        labels = np.asarray(y)
+        check_classification_targets(labels)
+        return "binary:logistic" if len(np.unique(labels)) <= 2 else "multi:softprob"
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        """The sorted labels."""
+        check_is_fitted(self)
+        if self.model_.classes is None:
+            raise ValueError(f"the objective {self.model_.objective} has no classes")
+        return self.model_.classes
+
+    def predict(self, X: Any, *, base_margin: ArrayLike | None = None) -> NDArray[Any]:
+        """The likeliest label of each row."""
+        likeliest = self.predict_proba(X, base_margin=base_margin).argmax(axis=1)
+        return np.take(self.classes_, likeliest)
+
+    def predict_proba(self, X: Any, *, base_margin: ArrayLike | None = None) -> NDArray[np.float64]:
+        """A column for each of `classes_`."""
+        found = self._predict(X, base_margin)
+        return np.column_stack([1 - found, found]) if found.ndim == 1 else found
+
+
+class Ranker(_Estimator):
+    """Boosted trees that order the rows of each query."""
+
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        qid: ArrayLike | None = None,
+        group: ArrayLike | None = None,
+        eval_set: _EvalSets = None,
+        eval_qid: _PerSet = None,
+        eval_group: _PerSet = None,
+        sample_weight_eval_set: _PerSet = None,
+        verbose: object = None,
+    ) -> "Ranker":
+        """Trains `model_`, stopping early as `Regressor.fit` does.
+
+        Give either `qid`, each row's query, or `group`, the number of rows in each query.
+        """
+        if (qid is None) == (group is None):
+            raise ValueError("give one of qid and group")
+        if eval_group is not None:
+            eval_qid = [_queries_of(sizes) for sizes in eval_group]
+        return self._fit(
+            self._features(X, reset=True),
+            self._target(y),
+            "rank:ndcg",
+            {"weight": sample_weight, "query": _queries_of(group) if qid is None else qid},
+            eval_set,
+            {"weight": sample_weight_eval_set, "query": eval_qid},
+        )
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """Scores: within a query, the highest comes first."""
+        return self._predict(X, None)
+
+
+def _queries_of(sizes: Any) -> NDArray[np.int64]:
+    return np.repeat(np.arange(len(sizes), dtype=np.int64), sizes)

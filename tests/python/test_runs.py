@@ -1,0 +1,62 @@
+"""Datasets, validation sets, offsets, callbacks, and a user's own functions."""
+
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.metrics import mean_absolute_error, roc_auc_score
+
+import shardboost as sb
+
+
+def test_a_dataset_gives_the_same_models_and_borrows_nothing(X: np.ndarray, y: np.ndarray) -> None:
+    expected = sb.cv(X, y, weight=X[:, 3], rounds=4, max_bin=8)
+    dataset = sb.Dataset(X, y, weight=X[:, 3], max_bin=8)
+    X[:], y[:] = 0, 0
+    assert (len(dataset), dataset.features[-1], dataset.max_bin) == (600, "f3", 8)
+    np.testing.assert_array_equal(sb.cv(dataset, rounds=4).oof, expected.oof)
+    assert pickle.dumps(sb.train(dataset, rounds=4)) == pickle.dumps(expected.model)
+
+
+def test_a_dataset_is_whole(X: np.ndarray, y: np.ndarray) -> None:
+    with pytest.raises(TypeError, match="weight cannot go with a Dataset"):
+        sb.train(sb.Dataset(X, y), weight=y)
+    with pytest.raises(TypeError, match="y is required"):
+        sb.train(X)
+
+
+def test_each_validation_set_has_a_curve_of_each_metric(X: np.ndarray, y: np.ndarray) -> None:
+    sets = [(X[:400], y[:400]), {"X": X[400:], "y": y[400:]}]
+    model = sb.train(X[:400], y[:400], valid=sets, metric=["rmse", "mae"], early_stopping_rounds=3)
+    assert [list(curves) for curves in model.curves] == [["rmse", "mae"]] * 2
+    assert model.rounds == model.curves[1]["mae"].argmin() + 1
+    on_training = mean_absolute_error(y[:400], model.predict(X[:400]))
+    assert model.curves[0]["mae"][model.rounds - 1] == pytest.approx(on_training, rel=1e-4)
+
+
+def test_a_function_can_be_the_metric(X: np.ndarray, y: np.ndarray) -> None:
+    result = sb.cv(
+        X, y > -9, weight=X[:, 2], metric=["auc", roc_auc_score], rounds=8, early_stopping_rounds=2
+    )
+    assert (result.metric, result.higher_is_better) == ("roc_auc_score", True)
+    assert result.best_round == result.curve.argmax() + 1
+    np.testing.assert_allclose(result.fold_curves, result.metrics["auc"].fold_curves, atol=1e-3)
+
+
+def test_callbacks_see_every_round(X: np.ndarray, y: np.ndarray) -> None:
+    seen: list[sb.Progress] = []
+    result = sb.cv(X, y, rounds=20, callbacks=[seen.append])
+    folds = [(progress.round, progress.score) for progress in seen if progress.stage == "folds"]
+    assert folds == list(enumerate(result.curve, 1))
+    assert seen[-1][:3] == ("refit", 20, 20)
+
+
+def test_a_bar_is_drawn_on_request_and_cleared(
+    X: np.ndarray, y: np.ndarray, capsys: pytest.CaptureFixture[str]
+) -> None:
+    sb.train(X, y, rounds=2)
+    assert capsys.readouterr().err == ""
+    sb.train(X, y, rounds=2, progress=True)
+    *drawn, last, end = capsys.readouterr().err.split("\r")
+    assert "round 1/2" in drawn[1]
+    assert (last.strip(), end) == ("", "")
