@@ -9,6 +9,7 @@
 #include "model/model_check.hpp"
 #include "model/tree_fields.hpp"
 #include "shardboost/model.hpp"
+#include "shardboost/xgboost.hpp"
 
 namespace shardboost {
 namespace {
@@ -194,6 +195,7 @@ Model read_model(Members members) {
 }  // namespace
 
 Model Model::from_json(std::string_view text) {
+  if (is_xgboost_model(text)) return from_xgboost(text);
   const Json root = parse(text);
   if (!root.contains("format") || root["format"] != model_format_name) {
     throw InputError(
