@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shardboost import _native
+from shardboost._exchange import export_xgboost
+from shardboost._explain import Explainer
 from shardboost._parameters import to_keywords
 from shardboost._predictor import Predictor, Rounds
 
@@ -37,8 +39,13 @@ class Model:
     def _predictor(self) -> Predictor:
         return Predictor(self._native)
 
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self._native)
+
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_predictor"}
+        caches = ("_predictor", "_explainer")
+        return {name: value for name, value in vars(self).items() if name not in caches}
 
     def predict(
         self,
@@ -72,6 +79,39 @@ class Model:
         """For each row and tree, the number of the node that is the row's leaf."""
         return self._predictor.leaves(X, rounds, devices, threads)
 
+    def shap(
+        self,
+        X: ArrayLike,
+        offset: ArrayLike | None = None,
+        *,
+        rounds: Rounds = None,
+        devices: str = "auto",
+        threads: int | None = None,
+    ) -> NDArray[np.float64]:
+        """Exact TreeSHAP values, which sum to each row's margin. The arguments are `predict`'s.
+
+        The shape is (rows, features + 1), in the order of `feature_names` and with the bias last.
+        A model with an output for each class or quantile gives (rows, outputs, features + 1).
+        """
+        table = self._predictor.table(X)
+        return self._explainer.explain(table, offset, rounds, devices, threads, interactions=False)
+
+    def shap_interactions(
+        self,
+        X: ArrayLike,
+        offset: ArrayLike | None = None,
+        *,
+        rounds: Rounds = None,
+        devices: str = "auto",
+        threads: int | None = None,
+    ) -> NDArray[np.float64]:
+        """SHAP interaction values: symmetric matrices whose last axis sums to what `shap` gives.
+
+        The diagonal has each feature's own part, and the last corner has the bias.
+        """
+        table = self._predictor.table(X)
+        return self._explainer.explain(table, offset, rounds, devices, threads, interactions=True)
+
     def importance(self, kind: str = "gain") -> dict[str, float]:
         """A value for each feature, in the order of `feature_names`; 0 if no split uses it.
 
@@ -86,6 +126,15 @@ class Model:
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the model as JSON. The file is replaced in one step, or left as it was."""
         self._native.save(path)
+
+    def export_xgboost(self, path: str | PathLike[str]) -> list[str]:
+        """Writes the model in XGBoost's JSON format, which shap, Treelite and others read too.
+
+        Raises ValueError if XGBoost cannot represent the model, and warns if its predictions may
+        differ. Returns notes on using the export: above all, XGBoost reads the absent entries of
+        sparse input as missing values, and not as zeros.
+        """
+        return export_xgboost(self._native, path)
 
     @property
     def classes(self) -> NDArray[Any] | None:
@@ -127,5 +176,5 @@ class Model:
 
 
 def load(path: str | PathLike[str]) -> Model:
-    """Reads a model that `Model.save` or the `shardboost` command wrote."""
+    """Reads a model that `Model.save` or the `shardboost` command wrote, or that XGBoost saved."""
     return Model(_native.Model.load(path))

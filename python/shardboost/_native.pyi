@@ -76,6 +76,19 @@ class Model:
     @staticmethod
     def load(path: str | PathLike[str], /) -> Model: ...
 
+class Explainer:
+    values_per_row: int
+    def __init__(self, model: Model, rounds: tuple[int, int] | None, /) -> None: ...
+    def explain(
+        self,
+        out: NDArray[np.float64],
+        table: Table,
+        interactions: bool,
+        offset: Column | None,
+        resources: Resources,
+        /,
+    ) -> None: ...
+
 class Predictor:
     def __init__(self, model: Model, /) -> None: ...
     def values_per_row(self, raw: bool, /) -> int: ...
@@ -162,6 +175,7 @@ class CvFields(TypedDict):
     model: Model | None
     report: Report
 
+def export_xgboost(model: Model, path: str | PathLike[str], /) -> tuple[list[str], list[str]]: ...
 def parameter_table() -> list[ParameterInfo]: ...
 def set_objective(parameters: Parameters, function: Callable[..., object], /) -> None: ...
 def add_metric(

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "data/choose_devices.hpp"
+#include "model/borrowed_devices.hpp"
 #include "model/request.hpp"
 #include "model/shap/shard_explainer.hpp"
 #include "model/stoppable_run.hpp"
@@ -62,8 +62,9 @@ void Explainer::explain_into(Span<double> out, const Table& table,
 
   const double core_seconds =
       static_cast<double>(table.rows) * shap::core_seconds_per_row(forest, options.interactions);
-  const auto distribution = Distribution::block(choose_devices(options.resources, core_seconds));
-  run_stoppably(distribution.devices(), options.on_step, [&](Shard shard, auto step) {
+  const BorrowedDevices devices(options.resources, core_seconds);
+  const auto distribution = Distribution::block(devices.get());
+  run_stoppably(devices.get(), options.on_step, [&](Shard shard, auto step) {
     const Range rows = distribution.range(shard.id(), table.rows);
     shap::ShardExplainer(shard.stream, forest, pairs ? &*pairs : nullptr)
         .explain(binner, rows, out.data() + rows.begin * width, step);
