@@ -45,12 +45,16 @@ class GroupContents {
     classes_.resize(labels.counted_rows());
     std::vector<std::uint32_t> next = starts_;
     std::vector<double> targets(step);
+    std::vector<std::uint32_t> places(step);
     for (Index first = 0; first < labels.rows(); first += step) {
       const Range rows{first, std::min(first + step, labels.rows())};
       labels.read_targets(rows, targets.data());
+      // In two loops, so that the cache misses of each overlap.
       for (Index row = rows.begin; row < rows.end; ++row) {
-        if (!labels.counts(row)) continue;
-        classes_[next[groups.of_row[row]]++] = static_cast<std::uint16_t>(targets[row - first]);
+        if (labels.counts(row)) places[row - first] = next[groups.of_row[row]]++;
+      }
+      for (Index i = 0; i < rows.size(); ++i) {
+        if (labels.counts(first + i)) classes_[places[i]] = static_cast<std::uint16_t>(targets[i]);
       }
     }
   }
