@@ -76,9 +76,14 @@ std::vector<Tick> ticks_of(const Axis& axis, double wanted) {
   if (axis.kind == Kind::log) {
     const double decades = std::log10(axis.range.high / axis.range.low);
     const auto step = static_cast<int>(std::ceil(decades / (wanted + 2)));
-    for (auto power = static_cast<int>(std::ceil(std::log10(axis.range.low)));
+    const auto leads = decades < 1.7 ? std::vector<double>{1, 2, 5} : std::vector<double>{1};
+    for (auto power = static_cast<int>(std::floor(std::log10(axis.range.low)));
          std::pow(10.0, power) <= axis.range.high; power += step) {
-      ticks.push_back({std::pow(10.0, power), figure(std::pow(10.0, power), 1)});
+      for (const double lead : leads) {
+        const double value = lead * std::pow(10.0, power);
+        if (value >= axis.range.low && value <= axis.range.high)
+          ticks.push_back({value, figure(value, 1)});
+      }
     }
   }
   return ticks.size() >= 2 ? ticks : even_ticks(axis, wanted);

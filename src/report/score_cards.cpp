@@ -92,7 +92,7 @@ Html fold_scores_card(const Report::Contents& report) {
   std::vector<Html> headings{"fold"};
   for (const MetricScores& scores : report.metrics) headings.push_back(name_label(scores.metric));
   headings.emplace_back();
-  std::string note = "At the best round. The pooled score is over all tested rows together.";
+  std::string note = "The pooled score is over all tested rows together.";
   if (shown < main.fold_scores.size())
     note += fmt::format(" Only the first {} folds are shown.", shown);
   return card("Scores by fold", note, table(headings, rows, "gauged points"));
@@ -103,7 +103,8 @@ Html importance_card(const Report::Contents& report) {
   std::vector<FeatureShare> features = report.features;
   std::ranges::stable_sort(features, std::greater(), &FeatureShare::mean);
   const Index unused = std::ranges::count(features, 0, &FeatureShare::mean);
-  std::string note = "Share of the total gain: the mean, and in dark the range, over the folds.";
+  std::string note =
+      "Share of the total gain: the mean over the folds, and a line for their range.";
   if (features.size() > most_features) note += fmt::format(" The top {} are shown.", most_features);
   if (unused > 0) note += fmt::format(" No tree uses {}.", count_of(unused, "feature"));
   features.resize(std::min(features.size(), most_features));

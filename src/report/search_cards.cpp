@@ -121,7 +121,7 @@ class SearchView {
       if (const double value = x_of(trial); value > 0 || !dimension.log) x.cover(value);
     }
     if (named) x.cover(-0.5).cover(static_cast<double>(x.names.size()) - 0.5);
-    Chart chart(x.pad(), y_, {350, 210});
+    Chart chart(x.pad(), y_, {270, 210});
     draw_trials(chart, x_of);
     return chart.svg();
   }

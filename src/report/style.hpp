@@ -12,8 +12,8 @@ inline constexpr std::string_view shared_style = R"css(
   --rule: color-mix(in srgb, currentColor 12%, transparent); }
 .shardboost .facts { color: var(--soft); margin: 0 0 14px; }
 .shardboost .tiles { display: flex; flex-wrap: wrap; gap: 12px; }
-.shardboost .tile { flex: 1 1 140px; min-width: 0; padding: 12px 16px; overflow-wrap: anywhere;
-  border: 1px solid var(--rule); border-radius: 10px; }
+.shardboost .tile { flex: 1 1 170px; box-sizing: border-box; min-width: 0; padding: 12px 16px;
+  overflow-wrap: anywhere; border: 1px solid var(--rule); border-radius: 10px; }
 .shardboost .tile > * { display: block; }
 .shardboost .tile b { font-size: 26px; font-weight: 600; line-height: 1.35; letter-spacing: -.01em; }
 .shardboost .tile:first-child b { color: var(--accent); }
@@ -34,7 +34,8 @@ inline constexpr std::string_view shared_style = R"css(
 .shardboost .chart .box, .shardboost .chart .dot { fill: var(--accent); }
 .shardboost .chart .hollow { fill: transparent; stroke: currentColor; opacity: .45; }
 .shardboost .chart .best { fill: var(--best); stroke: var(--best); stroke-width: 2.5; }
-.shardboost.summary { max-width: 720px; }
+.shardboost.summary { max-width: 820px; }
+.shardboost.summary code { display: block; margin-top: 12px; }
 .shardboost.summary .chart { max-width: 520px; margin-top: 14px; }
 )css";
 
@@ -56,7 +57,7 @@ section { padding: 16px 18px; border: 1px solid var(--rule); border-radius: 10px
   break-inside: avoid; }
 section > p { margin: 2px 0 12px; color: var(--soft); font-size: 13px; overflow-wrap: anywhere; }
 .wide { grid-column: 1 / -1; }
-.multiples { display: grid; grid-template-columns: repeat(auto-fill, minmax(290px, 1fr)); gap: 14px; }
+.multiples { display: grid; grid-template-columns: repeat(auto-fill, minmax(260px, 1fr)); gap: 14px; }
 .scroll { max-height: 345px; overflow: auto; }
 table { width: 100%; border-collapse: collapse; font-size: 13px; }
 th { position: sticky; top: 0; z-index: 1; background: var(--card); color: var(--soft);

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -54,14 +54,27 @@ Html tiles(const Report::Contents& report) {
   for (const MetricScores& scores : report.metrics) {
     if (&scores != &main) all += tile(scores.metric, figure(scores.score), direction(scores));
   }
-  all += tile("best round", figure(report.best_round, 1),
-              fmt::format("of {} grown", count_of(std::ssize(main.curve), "round")));
+  const Index grown = std::ssize(main.curve);
+  all += report.best_round < grown
+             ? tile("best round", figure(report.best_round, 1),
+                    fmt::format("of {} grown", count_of(grown, "round")))
+             : tile("rounds", figure(report.best_round, 1), "not stopped early");
   if (const auto& search = report.search) {
     all += tile("best trial", std::to_string(search->best_trial),
                 fmt::format("of {}; the first scored {}", search->trials.size(),
                             figure(search->trials.front().score)));
   }
   return tagged("div", all, "tiles");
+}
+
+Html best_values(const Report::Contents& report) {
+  if (!report.search) return {};
+  std::vector<std::string> values;
+  for (const Dimension& dimension : report.search->space) {
+    values.push_back(dimension.parameter + "=" +
+                     report.parameters.get(dimension.parameter).value_or(""));
+  }
+  return tagged("code", fmt::to_string(fmt::join(values, ", ")));
 }
 
 Html parameters_card(const Parameters& parameters) {
@@ -110,7 +123,7 @@ std::string Report::html() const {
   using report::tagged;
   const Contents& contents = *contents_;
   const std::string kind = contents.search ? "shardboost search" : "shardboost cross-validation";
-  const std::string target = contents.target.empty() ? "Report" : contents.target;
+  const std::string target = contents.target.empty() ? "Report" : "Predicting " + contents.target;
   const Html head = Html::trusted(std::string(report::page_head)) +
                     tagged("title", target + " · " + kind) + report::style(report::shared_style) +
                     report::style(report::page_style);
@@ -125,7 +138,7 @@ std::string Report::html() const {
 std::string Report::summary_html() const {
   const Contents& contents = *contents_;
   const report::Html body = report::style(report::shared_style) + report::facts(contents) +
-                            report::tiles(contents) +
+                            report::tiles(contents) + report::best_values(contents) +
                             report::learning_curves(contents.main_metric(), contents.best_round);
   // The last two classes keep a notebook from typesetting what stands between dollar signs.
   return report::tagged("div", body, "shardboost summary tex2jax_ignore mathjax_ignore").markup();
