@@ -46,12 +46,18 @@ def as_labelled(
     features = as_table(X, f"{prefix}X", only)
     labels = _as_vector(y, f"{prefix}y")
     as_target = _text_column if labels.dtype.kind in _TEXT_KINDS else _numeric_column
-    target = as_target(labels, f"{prefix}y")
+    target = as_target(labels, prefix + _own_name(y, "y"))
     weights = None if weight is None else as_numbers(weight, f"{prefix}weight")
-    offsets = None if offset is None else as_numbers(offset, f"{prefix}offset")
+    offsets = None if offset is None else as_numbers(offset, prefix + _own_name(offset, "offset"))
     queries = None if query is None else as_names(query, f"{prefix}query")
     table = _native.LabelledTable.from_parts(features, target, weights, offsets, queries)
     return table, labels.dtype
+
+
+def _own_name(values: object, default: str) -> str:
+    """That of a pandas series goes into the model and the report."""
+    name = getattr(values, "name", None)
+    return name if name and isinstance(name, str) else default
 
 
 def as_numbers(values: ArrayLike, name: str) -> _native.Column:
@@ -61,11 +67,18 @@ def as_numbers(values: ArrayLike, name: str) -> _native.Column:
 
 def as_names(values: Any, name: str) -> _native.Column:
     """A column whose values need only be told apart, such as ids of any type or length."""
-    if hasattr(values, "cat"):
+    if (
+        hasattr(values, "iloc")
+        and values.ndim == 1
+        and values.dtype.name in ("category", "str", "string")
+    ):
         return _series_as_column(values, name, name)
     vector = _as_vector(values, name)
-    if vector.dtype.kind in "iu" and np.abs(vector.astype(float)).max(initial=0) >= 2**53:
-        vector = vector.astype(str)
+    kind = vector.dtype.kind
+    if kind in "mM" or (kind in "iu" and ((vector >= 2**53) | (vector <= -(2**53))).any()):
+        distinct, positions = np.unique(vector, return_inverse=True)
+        codes = np.where(vector == vector, positions, -1).astype(np.int32)
+        return _native.Column(name, codes, distinct.astype(str).tolist())
     if vector.dtype.kind in _NUMERIC_KINDS:
         return _numeric_column(vector, name)
     if vector.dtype.kind not in "SU":

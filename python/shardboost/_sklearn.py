@@ -87,7 +87,6 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             self.cv_result_ = cv(X, y, folds=self.folds, **keywords)
             assert self.cv_result_.model is not None
             self.model_ = self.cv_result_.model
-        self.best_iteration_ = self.model_.rounds - 1
         return self
 
     def _parameters(self) -> dict[str, Any]:
@@ -147,6 +146,17 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         values = np.array(list(self.model_.importance(self.importance_type).values()))
         return values / (values.sum() or 1)
+
+    @property
+    def best_iteration(self) -> int:
+        """The model's last round, counted from 0 as in XGBoost."""
+        check_is_fitted(self)
+        return self.model_.rounds - 1
+
+    def evals_result(self) -> dict[str, dict[str, NDArray[np.float64]]]:
+        """Each metric's curve on `validation_0`, `validation_1` and so on of `eval_set`."""
+        check_is_fitted(self)
+        return {f"validation_{number}": one for number, one in enumerate(self.model_.curves or ())}
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -217,8 +227,8 @@ class Classifier(ClassifierMixin, _RowEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any, *, base_margin: ArrayLike | None = None) -> NDArray[Any]:
         """The likeliest label of each row."""
-        likeliest = self.predict_proba(X, base_margin=base_margin).argmax(axis=1)
-        return np.take(self.classes_, likeliest)
+        likeliest: NDArray[np.intp] = self.predict_proba(X, base_margin=base_margin).argmax(axis=1)
+        return self.classes_[likeliest]
 
     def predict_proba(self, X: Any, *, base_margin: ArrayLike | None = None) -> NDArray[np.float64]:
         """A column for each of `classes_`."""

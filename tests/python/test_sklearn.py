@@ -61,7 +61,7 @@ def test_early_stopping_by_an_eval_set(X: np.ndarray, y: np.ndarray) -> None:
     estimator = sb.Regressor(early_stopping_rounds=3).fit(
         X[:400], y[:400], eval_set=[(X[400:], y[400:])]
     )
-    assert estimator.best_iteration_ == estimator.model_.curve.argmin()
+    assert estimator.best_iteration == estimator.evals_result()["validation_0"]["rmse"].argmin()
 
 
 def test_early_stopping_in_a_pipeline_in_a_parallel_grid_search(
