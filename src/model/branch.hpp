@@ -49,7 +49,7 @@ SB_HOST_DEVICE constexpr std::uint32_t set_words_for(Index bins) {
   return static_cast<std::uint32_t>(divide_up(bins, bins_in_a_set_word));
 }
 
-inline void set_flip(std::uint32_t* set, std::uint32_t bin) {
+SB_HOST_DEVICE inline void set_flip(std::uint32_t* set, std::uint32_t bin) {
   set[bin / bins_in_a_set_word] ^= 1U << (bin % bins_in_a_set_word);
 }
 
@@ -81,10 +81,21 @@ struct BinnedForest {
                                  float* sums) const {
     std::uint32_t nodes[Rows];
     for (std::uint32_t& node : nodes) node = root;
-    for (int level = 0; level < depth; ++level) {
+    const auto step = [&](int k) {
+      const Branch branch = branches[nodes[k]];
+      return branch.left + (goes_left<Plain>(branch, first_row + k) ? 0 : 1);
+    };
+    // Deeper trees are lopsided, and most of their rows arrive long before the last level.
+    constexpr int full_levels = 10;
+    for (int level = 0; level < (depth < full_levels ? depth : full_levels); ++level) {
+      for (int k = 0; k < Rows; ++k) nodes[k] = step(k);
+    }
+    for (bool moving = depth > full_levels; moving;) {
+      moving = false;
       for (int k = 0; k < Rows; ++k) {
-        const Branch branch = branches[nodes[k]];
-        nodes[k] = branch.left + (goes_left<Plain>(branch, first_row + k) ? 0 : 1);
+        const std::uint32_t next = step(k);
+        moving |= next != nodes[k];
+        nodes[k] = next;
       }
     }
     for (int k = 0; k < Rows; ++k) sums[k] += branches[nodes[k]].value();

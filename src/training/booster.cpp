@@ -18,7 +18,8 @@ Booster::Booster(Shard team, const Problem& problem, const ShardRows& rows, std:
     const Fit& fit = fits_[first];
     const Range sharing = fits_on(fit.matrix);
     const GrowthLimits limits{.trees = sharing.size() * outputs_,
-                              .max_depth = max_depth(sharing),
+                              .shape = shape_of(sharing),
+                              .constraints = problem.constraints,
                               .global_rows = problem.labels().rows(),
                               .histogram_bytes = problem.histogram_bytes,
                               .keep_trees = keep_trees};
@@ -36,12 +37,10 @@ Range Booster::fits_on(const BinnedMatrix* matrix) const {
   return {begin, begin + std::ranges::count(first, fits_.end(), matrix, &Fit::matrix)};
 }
 
-int Booster::max_depth(Range fits) const {
-  int deepest = 0;
-  for (Index fit = fits.begin; fit < fits.end; ++fit) {
-    deepest = std::max(deepest, fits_[fit].parameters->max_depth);
-  }
-  return deepest;
+TreeShape Booster::shape_of(Range fits) const {
+  TreeShape shape;
+  for (Index fit = fits.begin; fit < fits.end; ++fit) shape = shape.with(fits_[fit].shape);
+  return shape;
 }
 
 void Booster::describe_fits() {
@@ -49,8 +48,8 @@ void Booster::describe_fits() {
   for (const Fit& fit : fits_) {
     const FitStart& start = fit.targets->start;
     for (std::uint32_t output = 0; output < outputs_; ++output) {
-      trees.emplace_back(*fit.parameters, fit.binning->bins.features.size(), start.training_rows,
-                         start.scale, output);
+      trees.emplace_back(*fit.parameters, fit.shape, fit.binning->bins.features.size(),
+                         start.training_rows, start.scale, output);
     }
   }
   Index wave_trees = 0;
@@ -78,7 +77,7 @@ void Booster::grow_round(int round) {
       if (wave.begin > 0) clock_.enter("gradients");
       gradients_->find(wave, quantiser_->stashed(), quantiser_->start_wave());
       grower->grow(quantiser_->quantise(round, wave),
-                   max_depth({wave.begin / outputs_, divide_up(wave.end, outputs_)}),
+                   shape_of({wave.begin / outputs_, divide_up(wave.end, outputs_)}),
                    margins_.data() + wave.begin * rows_.pitch());
     }
   }

@@ -37,7 +37,7 @@ class Booster {
 
   /// The fits that grow on a matrix.
   [[nodiscard]] Range fits_on(const BinnedMatrix* matrix) const;
-  [[nodiscard]] int max_depth(Range fits) const;
+  [[nodiscard]] TreeShape shape_of(Range fits) const;
   void describe_fits();
 
   Shard team_;
@@ -47,6 +47,7 @@ class Booster {
   Index outputs_;
   PhaseClock& clock_;
   Buffer<float> margins_;
+
   std::vector<MatrixGrower> growers_;
   std::unique_ptr<Gradients> gradients_;
   std::unique_ptr<Quantiser> quantiser_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "training/targets.hpp"
+#include "tree/tree_shape.hpp"
 
 namespace shardboost {
 
@@ -9,6 +10,7 @@ struct Fit {
   /// Among the trials of its run.
   int trial;
   const Parameters* parameters;
+  TreeShape shape;
   const FoldTargets* targets;
   const Binning* binning;
   const BinnedMatrix* matrix;

@@ -45,7 +45,7 @@ Placer::Placer(const Problem& problem, const DeviceSet& devices)
     repeats_a_device_ = repeats_a_device_ || position_of(devices.device(shard)) != shard.index();
     free_bytes_.push_back(static_cast<double>(devices.stream(shard).free_memory()));
   }
-  const HistogramLayout layout(problem.binning.bins);
+  const HistogramLayout layout(problem.binning.bins, problem.constraints);
   matrix_row_bytes_ =
       static_cast<double>(problem.binning.bins.planes + TileRows::row_bytes(layout.byte_tiles));
   histogram_bytes_ = static_cast<double>(layout.cells * sizeof(GradientSum));

@@ -7,6 +7,7 @@
 #include "data/choose_devices.hpp"
 #include "data/objective_setup.hpp"
 #include "runtime/phase_clock.hpp"
+#include "tree/tree_shape.hpp"
 
 namespace shardboost {
 namespace {
@@ -38,10 +39,12 @@ Problem prepare(TrainingData data, Parameters parameters, const Resources& resou
   Binning binning = data.table ? Binning::find(table, labels, parameters.max_bin, *pool)
                                : binning_of_dataset(*data.dataset, labels, parameters);
   if (data.table) binning.warn_of_full_dictionaries(observer);
+  FeatureConstraints constraints(parameters, binning.schema);
   return {.pool = std::move(pool),
           .parameters = std::move(parameters),
           .tables = std::move(tables),
-          .binning = std::move(binning)};
+          .binning = std::move(binning),
+          .constraints = std::move(constraints)};
 }
 
 }  // namespace
@@ -99,8 +102,11 @@ DeviceSet Problem::choose_devices(const Resources& resources, Index fits) const 
   constexpr double seconds_per_cell_and_level = 1.5e-10;
   constexpr double cells_of_row_overhead = 16;
   constexpr int typical_rounds = 200;
+  constexpr std::uint32_t typical_deepest = 16;
+  const double depth =
+      std::min(TreeShape::of(parameters, labels().rows()).max_depth, typical_deepest);
   const double core_seconds = seconds_per_cell_and_level * static_cast<double>(labels().rows()) *
-                              (binning.bins.planes + cells_of_row_overhead) * parameters.max_depth *
+                              (binning.bins.planes + cells_of_row_overhead) * depth *
                               static_cast<double>(fits * outputs()) *
                               parameters.rounds.value_or(typical_rounds);
   return shardboost::choose_devices(resources, core_seconds, fits);

@@ -8,6 +8,7 @@
 #include "shardboost/training.hpp"
 #include "training/binning.hpp"
 #include "training/fold_plan.hpp"
+#include "tree/constraints.hpp"
 
 namespace shardboost {
 
@@ -42,6 +43,7 @@ struct Problem {
   /// Of the training table, and then of each validation table.
   std::vector<Labels> tables;
   Binning binning;
+  FeatureConstraints constraints;
   /// None for plain training.
   std::unique_ptr<const FoldPlan> folds = nullptr;
   /// Empty unless each fold has its own.

@@ -3,8 +3,9 @@
 #include <cstdint>
 
 #include "data/float_bits.hpp"
+#include "model/branch.hpp"
 #include "shardboost/schema.hpp"
-#include "tree/tree_rules.hpp"
+#include "tree/judges.hpp"
 
 namespace shardboost {
 
@@ -17,16 +18,16 @@ class BinOrder {
   static constexpr int bin_bits = 12;
   static_assert(max_feature_bins <= 1 << bin_bits);
 
-  SB_HOST_DEVICE BinOrder(bool categorical, const TreeRules& rules, GradientSum node)
+  SB_HOST_DEVICE BinOrder(bool categorical, const TreeRules& rules, GradientSum node, int depth)
       : categorical_(categorical),
-        noise_(rules.noise),
+        noise_(rules.noise * (1 + 0.F * static_cast<float>(depth))),
         prior_hessian_(prior_rows * rules.row_hessian),
         min_hessian_(exact::min(min_rows * rules.row_hessian,
                                 min_share * static_cast<float>(hessian_of(node)))),
         node_mean_(static_cast<float>(gradient_of(node)) / static_cast<float>(hessian_of(node))) {}
 
-  [[nodiscard]] SB_HOST_DEVICE bool ranks(GradientSum cell) const {
-    return categorical_ ? static_cast<float>(hessian_of(cell)) > min_hessian_ : cell != 0;
+  [[nodiscard]] SB_HOST_DEVICE bool ranks(Tally cell) const {
+    return categorical_ ? static_cast<float>(hessian_of(cell.sum)) > min_hessian_ : !cell.empty();
   }
 
   [[nodiscard]] SB_HOST_DEVICE std::uint32_t key(GradientSum cell, std::uint32_t bin) const {
@@ -39,6 +40,12 @@ class BinOrder {
 
   SB_HOST_DEVICE static std::uint32_t bin_of(std::uint32_t key) {
     return key & ((1U << bin_bits) - 1);
+  }
+
+  /// Entry `k` of a root's order, as Growth keeps it.
+  SB_HOST_DEVICE static std::uint16_t entry(const std::uint32_t* sorted_keys, std::uint32_t ranked,
+                                            std::uint32_t k) {
+    return static_cast<std::uint16_t>(k == 0 ? ranked : bin_of(sorted_keys[k - 1]));
   }
 
   /// Ranking fits the noise too: among categories that do not differ, a cut through the middle
@@ -62,5 +69,16 @@ class BinOrder {
   float min_hessian_;
   float node_mean_;
 };
+
+/// Writes the set of a split that sends left the first `left` of the `ranked` bins, which
+/// `bin_at` gives in order, and all unranked ones if `rest_left`.
+template <class BinAt>
+SB_HOST_DEVICE void write_set(std::uint32_t* set, std::uint32_t bins, std::uint32_t ranked,
+                              std::uint32_t left, bool rest_left, const BinAt& bin_at) {
+  for (std::uint32_t word = 0; word < set_words_for(bins); ++word) set[word] = rest_left ? ~0U : 0;
+  for (std::uint32_t k = rest_left ? left : 0; k < (rest_left ? ranked : left); ++k) {
+    set_flip(set, bin_at(k));
+  }
+}
 
 }  // namespace shardboost

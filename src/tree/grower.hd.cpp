@@ -16,6 +16,14 @@ namespace {
 constexpr int deepest_blind_level = 8;
 constexpr Index stored_node_bytes = Index{16} << 20;
 
+/// The histograms that one tree keeps at most, or under a budget of leaves nearly always. A
+/// symmetric tree cannot do with fewer.
+Index slots_wanted(TreeShape shape, Index rows) {
+  const Index full = Index{1} << std::min(shape.max_depth - 1, 30U);
+  if (shape.symmetric) return full;
+  return std::min({full, rows, 8 * (shape.most_splits() + 1)});
+}
+
 }  // namespace
 
 Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
@@ -23,7 +31,7 @@ Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
     : shard_(shard),
       clock_(clock),
       map_(map),
-      layout_(map),
+      layout_(map, limits.constraints),
       keep_trees_(limits.keep_trees),
       tiles_(shard.stream, layout_.tiles),
       listed_(shard.stream, layout_.listed),
@@ -39,6 +47,10 @@ Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
       splits_(shard.stream),
       histograms_(shard.stream),
       row_lists_(shard.stream),
+      feature_groups_(shard.stream, limits.constraints.groups),
+      ones_(shard.stream),
+      row_counts_(shard.stream),
+      root_orders_(shard.stream),
       nodes_(shard.stream),
       branches_(shard.stream),
       sets_(shard.stream),
@@ -53,6 +65,8 @@ Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
               .byte_cells = layout_.byte_cells,
               .histogram_cells = layout_.cells,
               .set_words = layout_.set_words,
+              .feature_groups = feature_groups_.data(),
+              .group_words = limits.constraints.group_words,
               .level = level_.data()} {
   Stream& stream = shard.stream;
   const bool cuda = stream.native_handle() != nullptr;
@@ -70,6 +84,25 @@ Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
   growth_.listed_rows = listed_rows_.data();
   growth_.row_list = row_lists_.data();
   growth_.next_row_list = row_lists_.data() + wave_trees_ * matrix.rows();
+  prepare_for_shape(limits);
+}
+
+void Grower::prepare_for_shape(const GrowthLimits& limits) {
+  Stream& stream = shard_.stream;
+  if (limits.shape.min_rows > 0) {
+    const GradientSum one = pack(0, 1);
+    ones_ = Buffer<GradientSum>(stream, growth_.rows);
+    stream.fill(ones_.data(), {reinterpret_cast<const std::byte*>(&one), sizeof one}, ones_.size());
+    row_counts_ = Buffer<GradientSum>(stream, histograms_.size());
+    growth_.row_counts = row_counts_.data();
+  }
+  if (limits.shape.max_splits > 0)
+    leaf_budget_.emplace(stream, wave_trees_, limits.shape.max_splits);
+  if (limits.shape.symmetric) {
+    level_search_.emplace(stream, wave_trees_, layout_.cells);
+    root_orders_.grow(wave_trees_ * layout_.cells);
+    growth_.root_orders = root_orders_.data();
+  }
 }
 
 /// A GPU wants as many trees at once as fit. A CPU wants only enough to keep its threads busy,
@@ -82,22 +115,27 @@ void Grower::choose_wave_size(const GrowthLimits& limits) {
   const Index wanted_trees = stream.device().is_gpu() ? listed_rows / rows
                                                       : divide_up(Index{stream.processors()} << 16,
                                                                   rows * growth_.tile_count);
-  const Index affordable = std::min(limits.histogram_bytes, spare_bytes);
-  const Index affordable_slots = affordable / (layout_.cells * Index{sizeof(GradientSum)});
+  const TreeShape shape = limits.shape;
+  const Index slot_bytes =
+      layout_.cells * Index{sizeof(GradientSum)} * (shape.min_rows > 0 ? 2 : 1);
+  const Index slots_per_tree = slots_wanted(shape, limits.global_rows);
+  const Index spare_slots = shape.symmetric ? LevelSearch::parts_per_level : 0;
+  const Index least_slots = shape.symmetric ? slots_per_tree + spare_slots : 1;
+  const Index affordable_slots =
+      std::max(least_slots, std::min(limits.histogram_bytes, spare_bytes) / slot_bytes);
 
   // The maximum of complements is the complement of the minimum.
   std::array<std::uint64_t, 2> least{~static_cast<std::uint64_t>(wanted_trees),
                                      ~static_cast<std::uint64_t>(affordable_slots)};
   shard_.communicator.all_reduce_host(least, ReduceOp::max);
-  const Index max_slots = std::max<Index>(1, static_cast<Index>(~least[1]));
-  const Index slots_per_tree =
-      std::min(Index{1} << std::min(limits.max_depth - 1, 30), limits.global_rows);
-  const Index max_trees = std::min(static_cast<Index>(~least[0]), max_slots / slots_per_tree);
+  const Index max_slots = static_cast<Index>(~least[1]);
+  const Index max_trees =
+      std::min(static_cast<Index>(~least[0]), max_slots / (slots_per_tree + spare_slots));
   wave_trees_ = divide_up(limits.trees, divide_up(limits.trees, std::max<Index>(1, max_trees)));
   growth_.slots = std::min(max_slots, wave_trees_ * slots_per_tree);
 }
 
-void Grower::grow(const WaveGradients& wave, int max_depth, float* margins) {
+void Grower::grow(const WaveGradients& wave, TreeShape shape, float* margins) {
   const Index node_bytes =
       sizeof(Node) + sizeof(Branch) + sizeof(std::uint32_t) * layout_.set_words;
   if (max_stored_nodes_ * node_bytes > stored_node_bytes) {
@@ -107,6 +145,7 @@ void Grower::grow(const WaveGradients& wave, int max_depth, float* margins) {
 
   Stream& stream = shard_.stream;
   growth_.trees = wave.trees;
+  growth_.shape = shape;
   growth_.gradients = wave.gradients;
   growth_.pitch = wave.pitch;
   growth_.rules = wave.rules;
@@ -114,7 +153,10 @@ void Grower::grow(const WaveGradients& wave, int max_depth, float* margins) {
   clock_.enter("routing");
   reserve_level(wave.trees);
   kernels_->list_rows(growth_);
-  scan(stream, PlantRoots{growth_, wave.sums, entries_.data()});
+  scan(stream, PlantRoots{growth_, wave.sums,
+                          shape.min_rows > 0 ? sum_counts(listed_rows_.data(), wave.trees)
+                                             : listed_rows_.data(),
+                          entries_.data()});
 
   // Bounds on the level's counts. Histograms are kept for as long as the next level's would fit.
   Index nodes = wave.trees;
@@ -122,15 +164,18 @@ void Grower::grow(const WaveGradients& wave, int max_depth, float* margins) {
   Index first_slot = 0;
   bool keep = true;
   for (growth_.depth = 0;; ++growth_.depth) {
-    const bool last = growth_.depth + 1 == max_depth;
+    const bool last = growth_.depth + 1 == static_cast<int>(shape.max_depth);
     keep = keep && !last && first_slot + jobs + nodes <= growth_.slots;
     std::swap(growth_.row_list, growth_.next_row_list);
     find_splits(jobs, static_cast<std::uint32_t>(first_slot), keep);
+    if (shape.symmetric && level_search_) level_search_->apply(growth_);
+    if (shape.max_splits > 0 && leaf_budget_) leaf_budget_->apply(growth_, nodes);
     scan(stream, SplitNodes{growth_, entries_.data()});
 
     const bool blind = stream.native_handle() != nullptr && shard_.communicator.size() == 1 &&
                        growth_.depth < deepest_blind_level;
-    const Index routes = blind ? nodes : read_level().routes;
+    const Index routes =
+        blind ? std::min(nodes, wave.trees * shape.most_splits()) : read_level().routes;
     nodes = 2 * routes;
     if (last || routes == 0) break;
 
@@ -138,7 +183,7 @@ void Grower::grow(const WaveGradients& wave, int max_depth, float* margins) {
     reserve_level(nodes);
     kernels_->route_rows(growth_, routes);
     first_slot = keep ? first_slot + jobs : 0;
-    scan(stream, PlanHistograms{growth_, sum_route_counts(routes), keep,
+    scan(stream, PlanHistograms{growth_, sum_counts(route_counts_.data(), routes), keep,
                                 static_cast<std::uint32_t>(first_slot)});
     jobs = blind ? (keep ? routes : nodes) : read_level().jobs;
   }
@@ -161,24 +206,48 @@ void Grower::find_splits(Index max_jobs, std::uint32_t first_slot, bool keep) {
                          .end = static_cast<std::uint32_t>(std::min(max_jobs, first + batch_jobs)),
                          .first_slot = first_slot,
                          .keep = keep};
-    // A fused search could not be timed apart.
-    const bool may_search = shard_.communicator.size() == 1 && !clock_.timed();
     clock_.enter("histograms");
-    if (kernels_->build_histograms(growth_, batch, may_search)) continue;
-    const Index cells = layout_.cells;
-    shard_.communicator.all_reduce(
-        histograms_.span().subspan(first_slot * cells, batch.size() * cells), ReduceOp::sum);
+    if (growth_.shape.min_rows > 0) count_rows(batch);
+    // A fused search could not be timed apart.
+    if (shard_.communicator.size() == 1 && !clock_.timed() && !growth_.shape.symmetric) {
+      if (kernels_->build_histograms(growth_, batch, true)) continue;
+    } else {
+      build_and_add_up(growth_, batch);
+    }
     clock_.enter("split search");
-    kernels_->find_splits(growth_, batch);
+    if (!growth_.shape.symmetric) {
+      kernels_->find_splits(growth_, batch);
+    } else if (growth_.depth > 0) {
+      for_each(shard_.stream, {batch.size(), layout_.cells},
+               SubtractSiblings{growth_, batch, growth_.histograms});
+    } else if (!layout_.listed.empty()) {
+      kernels_->find_splits(growth_, batch);  // For the roots' orders.
+    }
   }
 }
 
-const std::uint64_t* Grower::sum_route_counts(Index routes) {
-  if (shard_.communicator.size() == 1) return route_counts_.data();
-  global_route_counts_.grow(routes);
-  shard_.stream.copy(global_route_counts_.data(), route_counts_.data(),
-                     routes * sizeof(std::uint64_t));
-  shard_.communicator.all_reduce(global_route_counts_.span().subspan(0, routes), ReduceOp::sum);
+void Grower::count_rows(JobBatch batch) {
+  Growth counting = growth_;
+  counting.gradients = ones_.data();
+  counting.pitch = 0;
+  counting.histograms = row_counts_.data();
+  build_and_add_up(counting, batch);
+  for_each(shard_.stream, {batch.size(), layout_.cells},
+           SubtractSiblings{growth_, batch, row_counts_.data()});
+}
+
+void Grower::build_and_add_up(const Growth& growth, JobBatch batch) {
+  kernels_->build_histograms(growth, batch, false);
+  const Index cells = layout_.cells;
+  shard_.communicator.all_reduce(
+      Span(growth.histograms + batch.first_slot * cells, batch.size() * cells), ReduceOp::sum);
+}
+
+const std::uint64_t* Grower::sum_counts(const std::uint64_t* counts, Index size) {
+  if (shard_.communicator.size() == 1) return counts;
+  global_route_counts_.grow(size);
+  shard_.stream.copy(global_route_counts_.data(), counts, size * sizeof(std::uint64_t));
+  shard_.communicator.all_reduce(global_route_counts_.span().subspan(0, size), ReduceOp::sum);
   return global_route_counts_.data();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "data/binned_matrix.hpp"
@@ -8,7 +9,10 @@
 #include "runtime/phase_clock.hpp"
 #include "shardboost/runtime/communicator.hpp"
 #include "shardboost/tree.hpp"
+#include "tree/constraints.hpp"
 #include "tree/kernels.hpp"
+#include "tree/leaf_budget.hpp"
+#include "tree/level_search.hpp"
 
 namespace shardboost {
 
@@ -27,7 +31,9 @@ struct WaveGradients {
 struct GrowthLimits {
   /// In a round.
   Index trees;
-  int max_depth;
+  /// What they need between them.
+  TreeShape shape;
+  const FeatureConstraints& constraints;
   /// In all shards.
   Index global_rows;
   /// The most for histograms, unless a single one is larger.
@@ -48,17 +54,20 @@ class Grower {
   /// The most trees in a wave; the same on all shards.
   [[nodiscard]] Index wave_trees() const { return wave_trees_; }
 
-  /// Grows a wave's trees, none deeper than `max_depth`, and adds their leaves to the margins of
+  /// Grows a wave's trees, which need `shape` between them, and adds their leaves to the margins of
   /// all rows: a pitch for each tree.
-  void grow(const WaveGradients& wave, int max_depth, float* margins);
+  void grow(const WaveGradients& wave, TreeShape shape, float* margins);
 
   /// The trees grown since the last call, in order. Only rank 0 gets them.
   std::vector<Tree> take_trees();
 
  private:
   void choose_wave_size(const GrowthLimits& limits);
+  void prepare_for_shape(const GrowthLimits& limits);
   void find_splits(Index max_jobs, std::uint32_t first_slot, bool keep);
-  const std::uint64_t* sum_route_counts(Index routes);
+  void count_rows(JobBatch batch);
+  void build_and_add_up(const Growth& growth, JobBatch batch);
+  const std::uint64_t* sum_counts(const std::uint64_t* counts, Index size);
   /// Makes room for a level of up to `nodes` nodes, and for their children.
   void reserve_level(Index nodes);
   Level read_level();
@@ -87,6 +96,15 @@ class Grower {
   Buffer<Split> splits_;
   Buffer<GradientSum> histograms_;
   Buffer<std::uint32_t> row_lists_;
+
+  // Only for the shapes and constraints that need them.
+  Buffer<std::uint32_t> feature_groups_;
+  /// A hessian of 1 for each row, and the histograms of those.
+  Buffer<GradientSum> ones_;
+  Buffer<GradientSum> row_counts_;
+  Buffer<std::uint16_t> root_orders_;
+  std::optional<LeafBudget> leaf_budget_;
+  std::optional<LevelSearch> level_search_;
 
   /// Nodes stay on the device for many rounds, so that its host need not wait for each tree.
   Buffer<Node> nodes_;

@@ -27,6 +27,12 @@ struct Node {
   std::uint64_t best;
   /// This shard's rows.
   RowRun rows;
+  ValueRange range;
+  /// Over all shards, where rows are counted.
+  std::int32_t global_rows;
+  /// Under a budget of leaves: the first place in the order of its tree's splits that its own, or
+  /// once it is split its children's, can have.
+  std::uint32_t turn;
   /// In the wave.
   std::uint32_t tree;
   std::uint32_t depth;
@@ -36,6 +42,8 @@ struct Node {
   std::uint32_t feature;
   float gain;
   float cover;
+
+  [[nodiscard]] SB_HOST_DEVICE Tally tally() const { return {sum, global_rows}; }
 };
 
 /// A pass over one node's rows.
@@ -91,6 +99,8 @@ struct Growth {
   Index rows = 0;
   Index trees = 0;
   int depth = 0;
+  /// What the trees need between them.
+  TreeShape shape = {};
   /// `pitch` for each tree. A row that is not in a tree's sample has 0.
   const GradientSum* gradients = nullptr;
   Index pitch = 0;
@@ -107,12 +117,15 @@ struct Growth {
   std::uint32_t byte_cells = 0;
   std::uint32_t histogram_cells = 0;
   std::uint32_t set_words = 0;
+  /// See FeatureConstraints.
+  const std::uint32_t* feature_groups = nullptr;
+  std::uint32_t group_words = 0;
 
   Level* level = nullptr;
   Node* nodes = nullptr;
   Branch* branches = nullptr;
   /// `set_words` for each node: for each categorical feature, the bins that its best split sends
-  /// left.
+  /// left; and last, the groups of interacting features that its path has stayed within.
   std::uint32_t* sets = nullptr;
   HistogramJob* jobs = nullptr;
   Route* routes = nullptr;
@@ -124,6 +137,11 @@ struct Growth {
   /// Room for `slots` histograms.
   GradientSum* histograms = nullptr;
   Index slots = 0;
+  /// If rows are counted, the same again with each cell's rows for its hessian.
+  GradientSum* row_counts = nullptr;
+  /// For symmetric trees, laid out like a histogram for each: at a listed feature's first cell, how
+  /// many of its bins the root ranks, and at the following ones those bins in order.
+  std::uint16_t* root_orders = nullptr;
   /// The level's row list, and the next one's.
   std::uint32_t* row_list = nullptr;
   std::uint32_t* next_row_list = nullptr;
@@ -142,14 +160,37 @@ struct Growth {
   [[nodiscard]] SB_HOST_DEVICE GradientSum* cells(Index slot, const Tile& tile) const {
     return histograms + slot * histogram_cells + tile.first_cell;
   }
+  /// Null unless rows are counted.
+  [[nodiscard]] SB_HOST_DEVICE const GradientSum* counts(Index slot, Index cell) const {
+    return row_counts != nullptr ? row_counts + slot * histogram_cells + cell : nullptr;
+  }
+  [[nodiscard]] SB_HOST_DEVICE Index first_cell(const ListedFeature& feature) const {
+    return tiles[feature.tile].first_cell + feature.first_cell;
+  }
+  /// Null unless trees are symmetric.
+  [[nodiscard]] SB_HOST_DEVICE std::uint16_t* root_order(Index tree,
+                                                         const ListedFeature& feature) const {
+    return shape.symmetric ? root_orders + tree * histogram_cells + first_cell(feature) : nullptr;
+  }
+  [[nodiscard]] SB_HOST_DEVICE std::uint32_t* open_groups(std::uint32_t node) const {
+    return sets + (Index{node} + 1) * set_words - group_words;
+  }
   [[nodiscard]] SB_HOST_DEVICE std::uint32_t first_set_word(std::uint32_t node,
                                                             std::uint32_t feature) const {
     return node * set_words + features[feature].first_set_word;
   }
-  [[nodiscard]] SB_HOST_DEVICE bool may_use(const Node& node, std::int32_t feature) const {
+  [[nodiscard]] SB_HOST_DEVICE bool may_use(std::uint32_t index, const Node& node,
+                                            std::int32_t feature) const {
+    if (feature == Tile::no_feature) return false;
+    std::uint32_t shared_groups = group_words == 0 ? 1 : 0;
+    for (std::uint32_t word = 0; word < group_words; ++word) {
+      shared_groups |= open_groups(index)[word] & feature_groups[feature * group_words + word];
+    }
     const TreeRules& tree = rules[node.tree];
-    return feature != Tile::no_feature &&
-           tree.feature_sample.contains(feature, tree.key, depth, node.key);
+    return shared_groups != 0 && tree.feature_sample.contains(feature, tree.key, depth, node.key);
+  }
+  [[nodiscard]] SB_HOST_DEVICE float direction(std::int32_t feature) const {
+    return shape.constrained && feature != Tile::no_feature ? features[feature].direction : 0.F;
   }
   [[nodiscard]] SB_HOST_DEVICE BinnedForest forest() const { return {bins, branches, sets}; }
 };

@@ -42,7 +42,7 @@ void add_tile(HistogramLayout& layout, const BinMap& map, Span<const std::uint32
 
 }  // namespace
 
-HistogramLayout::HistogramLayout(const BinMap& map) {
+HistogramLayout::HistogramLayout(const BinMap& map, const FeatureConstraints& constraints) {
   std::vector<std::uint32_t> narrow;
   std::vector<std::uint32_t> wide;
   for (const FeatureBins& bins : map.features) {
@@ -51,9 +51,12 @@ HistogramLayout::HistogramLayout(const BinMap& map) {
                         .first_set_word = set_words,
                         .split = 0,
                         .wide = bins.wide(),
-                        .categorical = bins.categorical});
+                        .categorical = bins.categorical,
+                        .direction = constraints.directions[features.size()]});
     if (bins.categorical) set_words += set_words_for(bins.count);
   }
+
+  set_words += constraints.group_words;
 
   // Features of like size share a tile, since a tile is as high as its largest.
   std::stable_sort(narrow.begin(), narrow.end(), [&](std::uint32_t a, std::uint32_t b) {

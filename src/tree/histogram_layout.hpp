@@ -5,6 +5,7 @@
 
 #include "data/bin_map.hpp"
 #include "shardboost/runtime/config.hpp"
+#include "tree/constraints.hpp"
 
 namespace shardboost {
 
@@ -53,12 +54,14 @@ struct FeatureAccess {
   std::uint32_t split;
   bool wide;
   bool categorical;
+  /// Of its monotone constraint.
+  std::int8_t direction;
 };
 
 /// Where each feature's bins are in a histogram. It is the same on every device, so that shards
 /// can add their histograms word by word.
 struct HistogramLayout {
-  explicit HistogramLayout(const BinMap& map);
+  HistogramLayout(const BinMap& map, const FeatureConstraints& constraints);
 
   /// Byte tiles first.
   std::vector<Tile> tiles;
@@ -67,6 +70,7 @@ struct HistogramLayout {
   std::vector<FeatureAccess> features;
   std::uint32_t byte_cells = 0;
   std::uint32_t cells = 0;
+  /// For each node; see Growth.
   std::uint32_t set_words = 0;
 };
 

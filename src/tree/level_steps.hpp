@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "model/walk.hpp"
-#include "tree/growth.hpp"
+#include "tree/kernels.hpp"
 
 /// The decisions between the tuned loops, written once for all devices. Each is a `scan` over a
 /// level, so nodes, jobs and slots get the same numbers on every shard.
@@ -23,10 +23,10 @@ struct ListSize {
 };
 
 SB_HOST_DEVICE inline void add_leaf(const Growth& growth, const TreeRules& rules,
-                                    std::uint32_t index, Node node) {
+                                    std::uint32_t index, Node node, float value) {
   node.cover = rules.real_hessian(node.sum);
   growth.nodes[index] = node;
-  growth.branches[index] = Branch::leaf(index, rules.leaf_value(node.sum));
+  growth.branches[index] = Branch::leaf(index, value);
 }
 
 SB_HOST_DEVICE inline void end_jobs(const Growth& growth, std::uint64_t size) {
@@ -38,6 +38,8 @@ SB_HOST_DEVICE inline void end_jobs(const Growth& growth, std::uint64_t size) {
 struct PlantRoots {
   Growth growth;
   const GradientSum* sums;
+  /// The listed rows of all shards.
+  const std::uint64_t* global_counts;
   TreeEntry* entries;
 
   [[nodiscard]] SB_HOST_DEVICE Index count() const { return growth.trees; }
@@ -50,8 +52,18 @@ struct PlantRoots {
     const auto tree = static_cast<std::uint32_t>(index);
     const std::uint32_t root = growth.level->first_node + growth.level->nodes + tree;
     const RowRun rows{static_cast<std::uint32_t>(index * growth.rows), ListSize::rows(size)};
-    add_leaf(growth, growth.rules[tree], root,
-             {sums[tree], growth.rules[tree].key, 0, rows, tree, 0, tree, 0, 0, 0});
+    const TreeRules& rules = growth.rules[tree];
+    Node node{};
+    node.sum = sums[tree];
+    node.key = rules.key;
+    node.rows = rows;
+    node.range = {-rules.largest_leaf, rules.largest_leaf};
+    node.global_rows = static_cast<std::int32_t>(RouteCounts::left(global_counts[tree]));
+    node.tree = node.slot = tree;
+    add_leaf(growth, rules, root, node, rules.leaf_value(node.sum, node.range, 0));
+    for (std::uint32_t word = 0; word < growth.group_words; ++word) {
+      growth.open_groups(root)[word] = ~0U;
+    }
     growth.jobs[tree] = {{rows, ListSize::rows(before), tree}, root, no_node, 0, 0};
     entries[tree] = {.root = root, .depth = 0};
     growth.listed_rows[tree] = 0;
@@ -74,9 +86,11 @@ struct SplitNodes {
   [[nodiscard]] SB_HOST_DEVICE std::uint64_t weigh(Index position) const {
     const Node& node = growth.nodes[growth.level->first_node + position];
     const TreeRules& rules = growth.rules[node.tree];
-    if (rules.gain(Candidate::score_of(node.best), node.sum) <= 0) return 0;
+    // A symmetric tree's level has been judged as a whole.
+    const float score = Candidate::score_of(node.best);
+    if ((rules.shape.symmetric ? score : rules.gain(score, node.sum)) <= 0) return 0;
     // Rows need not be sent to children that cannot be split.
-    return ListSize::of(1, node.depth + 1 < rules.max_depth ? node.rows.count : 0);
+    return ListSize::of(1, node.depth + 1 < rules.shape.max_depth ? node.rows.count : 0);
   }
 
   SB_HOST_DEVICE void place(Index position, std::uint64_t size, std::uint64_t before) const {
@@ -90,9 +104,11 @@ struct SplitNodes {
     const Split split = growth.splits_of(index)[feature.split];
     const Branch branch = make_branch(index, feature, split.candidate, left);
 
+    const float own_value = growth.branches[index].value();
     growth.branches[index] = branch;
     growth.nodes[index].feature = split.candidate.feature;
-    growth.nodes[index].gain = rules.real_gain(rules.gain(split.candidate.score, node.sum));
+    const float gain = split.candidate.score - rules.leaf_score(node.sum);
+    growth.nodes[index].gain = rules.may_split(node.sum) && gain > 0 ? rules.real_gain(gain) : 0;
     const RowRun rows{node.rows.begin, ListSize::rows(size)};
     growth.routes[route] = {branch, {rows, ListSize::rows(before), node.tree}};
     growth.route_counts[route] = 0;
@@ -100,11 +116,21 @@ struct SplitNodes {
     node.best = 0;
     // All of a tree's splits store the same number.
     entries[node.tree].depth = static_cast<int>(node.depth);
+    const GradientSum sums[2] = {split.left, node.sum - split.left};
+    const float values[2] = {rules.leaf_value(sums[0], node.range, own_value),
+                             rules.leaf_value(sums[1], node.range, own_value)};
     for (std::uint32_t side = 0; side < 2; ++side) {
       Node child = node;
-      child.sum = side == 0 ? split.left : node.sum - split.left;
-      child.key = random::derive(node.key, side);
-      add_leaf(growth, rules, left + side, child);
+      child.sum = sums[side];
+      child.key = random::derive(node.key, rules.shape.symmetric ? 0 : side);
+      // Under a monotone constraint, all that grows on one side stays below all on the other.
+      const float middle = node.range.clamp(values[0] / 2 + values[1] / 2);
+      if (feature.direction != 0) {
+        ((side == 0) == (feature.direction > 0) ? child.range.highest : child.range.lowest) =
+            middle;
+      }
+      add_leaf(growth, rules, left + side, child, child.range.clamp(values[side]));
+      narrow_groups(index, split.candidate.feature, left + side);
     }
   }
 
@@ -116,6 +142,14 @@ struct SplitNodes {
   }
 
  private:
+  SB_HOST_DEVICE void narrow_groups(std::uint32_t parent, std::uint32_t feature,
+                                    std::uint32_t child) const {
+    for (std::uint32_t word = 0; word < growth.group_words; ++word) {
+      growth.open_groups(child)[word] = growth.open_groups(parent)[word] &
+                                        growth.feature_groups[feature * growth.group_words + word];
+    }
+  }
+
   [[nodiscard]] SB_HOST_DEVICE Branch make_branch(std::uint32_t node, FeatureAccess feature,
                                                   const Candidate& cut, std::uint32_t left) const {
     if (feature.categorical) {
@@ -141,8 +175,9 @@ struct PlanHistograms {
     const Route& parent = growth.routes[route];
     const TreeRules& rules = growth.rules[parent.work.tree];
     const Node* children = growth.nodes + parent.branch.left;
-    if (children[0].depth >= rules.max_depth) return 0;
-    if (!rules.may_split(children[0].sum) && !rules.may_split(children[1].sum)) return 0;
+    const bool needed = rules.shape.symmetric || rules.may_split(children[0].sum) ||
+                        rules.may_split(children[1].sum);
+    if (!needed || children[0].depth >= rules.shape.max_depth) return 0;
     return subtract ? ListSize::of(1, rows_of(route, smaller_side(route)).count)
                     : ListSize::of(2, parent.work.rows.count);
   }
@@ -159,6 +194,9 @@ struct PlanHistograms {
     const std::uint32_t job = ListSize::entries(before);
     const RowWork work{smaller_rows, ListSize::rows(before), tree};
 
+    const std::uint64_t counts = global_counts[route];
+    growth.nodes[left].global_rows = static_cast<std::int32_t>(RouteCounts::left(counts));
+    growth.nodes[left + 1].global_rows = static_cast<std::int32_t>(RouteCounts::right(counts));
     growth.nodes[smaller].rows = smaller_rows;
     growth.nodes[larger].rows = larger_rows;
     if (subtract) {
@@ -184,6 +222,23 @@ struct PlanHistograms {
     const RowRun all = growth.routes[route].work.rows;
     const std::uint32_t left = RouteCounts::left(growth.route_counts[route]);
     return side == 0 ? RowRun{all.begin, left} : RowRun{all.begin + left, all.count - left};
+  }
+};
+
+/// Derives a batch's larger children in their parents' slots, where no search does so on its way.
+struct SubtractSiblings {
+  Growth growth;
+  JobBatch batch;
+  GradientSum* histograms;
+
+  SB_HOST_DEVICE auto operator()(Index job_in_batch) const {
+    const auto index = static_cast<std::uint32_t>(batch.begin + job_in_batch);
+    const bool exists = index < growth.level->jobs && growth.jobs[index].derived != no_node;
+    const Index parent_slot = exists ? growth.jobs[index].parent_slot : 0;
+    return [exists, parent = histograms + parent_slot * growth.histogram_cells,
+            built = histograms + batch.slot(index) * growth.histogram_cells](Index cell) {
+      if (exists) parent[cell] -= built[cell];
+    };
   }
 };
 

@@ -88,6 +88,7 @@ struct SetRules {
     const auto whole_hessian = static_cast<std::int32_t>(min_hessian);
     const double min_gain = setting.min_gain * gradient_scale * gradient_scale / hessian_scale;
     return {.lambda = static_cast<float>(exact::min(setting.lambda * hessian_scale, 0x1p50)),
+            .alpha = static_cast<float>(exact::min(setting.alpha * gradient_scale, 0x1p32)),
             .min_hessian = whole_hessian + (whole_hessian < min_hessian ? 1 : 0),
             .min_gain = static_cast<float>(exact::min(min_gain, 1e38)),
             .noise = static_cast<float>(squares / exact::max(hessian, 1.0)),
@@ -95,9 +96,11 @@ struct SetRules {
             .gradient_scale = gradient_scale,
             .hessian_scale = hessian_scale,
             .learning_rate = static_cast<float>(exact::min(setting.learning_rate, 1e38)),
+            .largest_leaf = static_cast<float>(
+                exact::min<double>(setting.largest_leaf, TreeRules::diverged_leaf)),
             .key = tree_key(setting, random::Purpose::features, round),
             .feature_sample = setting.feature_sample,
-            .max_depth = setting.max_depth};
+            .shape = setting.shape};
   }
 };
 
@@ -138,12 +141,16 @@ constexpr Index words_per_tree = LargestGradient::count + SumMagnitudes::words +
 
 }  // namespace
 
-TreeSetting::TreeSetting(const Parameters& parameters, std::uint32_t features, Index rows,
-                         double scale, std::uint32_t output)
+TreeSetting::TreeSetting(const Parameters& parameters, TreeShape shape, std::uint32_t features,
+                         Index rows, double scale, std::uint32_t output)
     : rows(rows),
       min_gain(parameters.gamma / scale / scale),
+      alpha(parameters.reg_alpha / scale),
+      largest_leaf(parameters.max_delta_step > 0
+                       ? parameters.max_delta_step * parameters.learning_rate / scale
+                       : TreeRules::diverged_leaf),
       output(output),
-      max_depth(parameters.max_depth),
+      shape(shape),
       seed(parameters.seed),
       lambda(parameters.reg_lambda),
       min_child_weight(parameters.min_child_weight),

@@ -26,16 +26,18 @@ struct LargestGradient : Totals<ReduceOp::max, 2, std::uint32_t> {
 
 /// What is known of one of a round's trees before the first round.
 struct TreeSetting {
-  TreeSetting(const Parameters& parameters, std::uint32_t features, Index rows, double scale,
-              std::uint32_t output);
+  TreeSetting(const Parameters& parameters, TreeShape shape, std::uint32_t features, Index rows,
+              double scale, std::uint32_t output);
 
   /// The rows, over all shards, that can have a gradient.
   Index rows;
-  /// The parameter `gamma` in the units of the tree's margins.
+  /// These three parameters are in the units of the tree's margins.
   double min_gain;
+  double alpha;
+  double largest_leaf;
   /// Trees with the same output get the same random draws, whatever else is grown beside them.
   std::uint32_t output;
-  std::uint32_t max_depth;
+  TreeShape shape;
   std::uint64_t seed;
   double lambda;
   double min_child_weight;

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tree/tree_rules.hpp"
+#include "tree/judges.hpp"
 
 namespace shardboost {
 
@@ -35,18 +35,23 @@ struct Candidate {
   }
 };
 
-/// Tries the cut after `bin`, where the bins up to it sum to `gradient` and `hessian`, with missing
-/// values on either side. Called for ascending bins, it keeps the best in the order of Candidate.
-/// It takes plain numbers and has no branch, so that a loop over features vectorises.
-template <bool WithMissing = true>
-SB_HOST_DEVICE inline void try_cut(const TreeRules& rules, GradientSum node, std::uint32_t bin,
-                                   std::int32_t gradient, std::int32_t hessian,
-                                   std::int32_t missing_gradient, std::int32_t missing_hessian,
-                                   float penalty, float& best_score, std::uint32_t& best_place) {
+/// What a search of one feature needs besides the sums of its bins.
+struct CutTerms {
+  /// Of the feature's monotone constraint.
+  float direction = 0;
+  /// Taken off the score.
+  float penalty = 0;
+};
+
+/// Tries the cut after `bin`, where the bins up to it sum to `prefix`, with missing values on
+/// either side. Called for ascending bins, it keeps the best in the order of Candidate. It takes
+/// plain numbers and has no branch, so that a loop over features vectorises.
+template <bool WithMissing, class Judge>
+SB_HOST_DEVICE inline void try_cut(const Judge& judge, std::uint32_t bin, Side prefix, Side missing,
+                                   CutTerms terms, float& best_score, std::uint32_t& best_place) {
   for (std::uint32_t missing_left = 0; missing_left <= (WithMissing ? 1 : 0); ++missing_left) {
-    const float score = rules.score(gradient + (missing_left != 0 ? missing_gradient : 0),
-                                    hessian + (missing_left != 0 ? missing_hessian : 0), node) -
-                        penalty;
+    const float score =
+        judge.score(missing_left != 0 ? prefix + missing : prefix, terms.direction) - terms.penalty;
     const bool better = score > best_score;
     best_place = better ? 2 * bin + missing_left : best_place;
     best_score = better ? score : best_score;
@@ -54,15 +59,13 @@ SB_HOST_DEVICE inline void try_cut(const TreeRules& rules, GradientSum node, std
 }
 
 /// The same on packed sums, for one feature at a time.
-SB_HOST_DEVICE inline void try_cut(const TreeRules& rules, GradientSum node, std::uint32_t bin,
-                                   GradientSum prefix, GradientSum missing, float penalty,
-                                   Candidate& best) {
-  if (missing == 0) {
-    try_cut<false>(rules, node, bin, gradient_of(prefix), hessian_of(prefix), 0, 0, penalty,
-                   best.score, best.place);
+template <class Judge>
+SB_HOST_DEVICE inline void try_cut(const Judge& judge, std::uint32_t bin, Tally prefix,
+                                   Tally missing, CutTerms terms, Candidate& best) {
+  if (missing.empty()) {
+    try_cut<false>(judge, bin, Side::of(prefix), {}, terms, best.score, best.place);
   } else {
-    try_cut<true>(rules, node, bin, gradient_of(prefix), hessian_of(prefix), gradient_of(missing),
-                  hessian_of(missing), penalty, best.score, best.place);
+    try_cut<true>(judge, bin, Side::of(prefix), Side::of(missing), terms, best.score, best.place);
   }
 }
 
@@ -74,10 +77,10 @@ struct Split {
 
   /// `prefix` sums the bins that go left. Where the node has no missing values, those that turn up
   /// later follow the heavier child.
-  SB_HOST_DEVICE static Split of(Candidate candidate, GradientSum prefix, GradientSum missing,
+  SB_HOST_DEVICE static Split of(Candidate candidate, GradientSum prefix, Tally missing,
                                  GradientSum node) {
-    if (missing == 0 && hessian_of(prefix) > hessian_of(node - prefix)) candidate.place |= 1;
-    return {.candidate = candidate, .left = prefix + (candidate.missing_left() ? missing : 0)};
+    if (missing.empty() && hessian_of(prefix) > hessian_of(node - prefix)) candidate.place |= 1;
+    return {.candidate = candidate, .left = prefix + (candidate.missing_left() ? missing.sum : 0)};
   }
 };
 

@@ -5,11 +5,19 @@
 #include "objective/exact_math.hpp"
 #include "tree/feature_sample.hpp"
 #include "tree/gradient_sum.hpp"
+#include "tree/tree_shape.hpp"
 
 namespace shardboost {
 
-/// The score of a split that is not allowed.
-inline constexpr float no_score = -1;
+/// The values that the leaves below a node may have.
+struct ValueRange {
+  float lowest;
+  float highest;
+
+  [[nodiscard]] SB_HOST_DEVICE float clamp(float value) const {
+    return exact::clamp(value, lowest, highest);
+  }
+};
 
 /// What one tree's splits and leaves are judged by, in the units of its integer gradients.
 struct TreeRules {
@@ -17,6 +25,7 @@ struct TreeRules {
   static constexpr float diverged_leaf = 1e18F;
 
   float lambda;
+  float alpha;
   std::int32_t min_hessian;
   float min_gain;
   /// The score that one degree of freedom earns by chance.
@@ -27,42 +36,43 @@ struct TreeRules {
   float gradient_scale;
   float hessian_scale;
   float learning_rate;
+  float largest_leaf;
   /// Seeds the tree's sample of features.
   std::uint64_t key;
   FeatureSample feature_sample;
-  std::uint32_t max_depth;
+  TreeShape shape;
 
   [[nodiscard]] SB_HOST_DEVICE bool may_split(GradientSum node) const {
     return hessian_of(node) / 2 >= min_hessian;
   }
 
-  /// The sum over both children of gradient^2 / (hessian + lambda).
-  [[nodiscard]] SB_HOST_DEVICE float score(std::int32_t left_gradient, std::int32_t left_hessian,
-                                           GradientSum node) const {
-    const std::int32_t right_hessian = hessian_of(node) - left_hessian;
-    const auto left = static_cast<float>(left_gradient);
-    const auto right = static_cast<float>(gradient_of(node) - left_gradient);
-    const float left_weight = static_cast<float>(left_hessian) + lambda;
-    const float right_weight = static_cast<float>(right_hessian) + lambda;
-    const float score =
-        (left * left * right_weight + right * right * left_weight) / (left_weight * right_weight);
-    return exact::min(left_hessian, right_hessian) >= min_hessian ? score : no_score;
+  /// gradient^2 / (hessian + lambda). A split's score is this plus its gain.
+  [[nodiscard]] SB_HOST_DEVICE float leaf_score(GradientSum node) const {
+    const auto gradient = static_cast<float>(gradient_of(node));
+    return gradient * gradient / (static_cast<float>(hessian_of(node)) + lambda);
   }
 
   /// What a split with this score gains over a leaf, or 0 if that is not worth a split.
   [[nodiscard]] SB_HOST_DEVICE float gain(float split_score, GradientSum node) const {
     constexpr float rounding_error = 0x1p-21F;
-    const auto gradient = static_cast<float>(gradient_of(node));
-    const float leaf_score = gradient * gradient / (static_cast<float>(hessian_of(node)) + lambda);
-    const float gain = split_score - leaf_score;
-    return gain > leaf_score * rounding_error && gain >= min_gain ? gain : 0;
+    const float unsplit = leaf_score(node);
+    const float gain = split_score - unsplit;
+    return gain > unsplit * rounding_error && gain >= min_gain ? gain : 0;
   }
 
-  [[nodiscard]] SB_HOST_DEVICE float leaf_value(GradientSum node) const {
-    if (hessian_of(node) < min_hessian) return 0;
-    const double step = -(gradient_of(node) / (hessian_of(node) + double{lambda}));
-    const double value = step * hessian_scale / gradient_scale * learning_rate;
-    return static_cast<float>(exact::clamp<double>(value, -diverged_leaf, diverged_leaf));
+  /// The leaf value of a step of 1 in these units.
+  [[nodiscard]] SB_HOST_DEVICE double step_value() const {
+    return double{hessian_scale} / gradient_scale * learning_rate;
+  }
+
+  /// A node that is too light for a value of its own takes its parent's.
+  [[nodiscard]] SB_HOST_DEVICE float leaf_value(GradientSum node, ValueRange range,
+                                                float parent_value) const {
+    if (hessian_of(node) < min_hessian) return range.clamp(parent_value);
+    const double gradient = gradient_of(node);
+    const double shrunk = gradient - exact::clamp<double>(gradient, -alpha, alpha);
+    const double value = -(shrunk / (hessian_of(node) + double{lambda})) * step_value();
+    return static_cast<float>(exact::clamp<double>(value, range.lowest, range.highest));
   }
 
   [[nodiscard]] SB_HOST_DEVICE float real_gain(float gain) const {

@@ -172,13 +172,13 @@ class Kernels final : public TreeKernels {
     const HistogramJob& job = growth.jobs[job_index];
     const TreeRules& rules = growth.rules[job.work.tree];
     if (rules.may_split(growth.nodes[job.built].sum)) {
-      space.search.search(growth, job.built, tile, built);
+      space.search.search(growth, job.built, tile, built, batch.slot(job_index));
     }
     if (job.derived == no_node || !rules.may_split(growth.nodes[job.derived].sum)) return;
     GradientSum* parent = growth.cells(job.parent_slot, growth.tiles[tile]);
     GradientSum* derived = batch.keep ? parent : space.derived;
     combine<std::minus<>>(parent, built, growth.tiles[tile].cells(), derived);
-    space.search.search(growth, job.derived, tile, derived);
+    space.search.search(growth, job.derived, tile, derived, job.parent_slot);
   }
 
   Stream& stream_;

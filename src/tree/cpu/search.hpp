@@ -9,13 +9,15 @@ namespace shardboost::cpu {
 /// Finds splits in histograms, for one thread.
 class SplitSearch {
  public:
-  /// Offers the node's splits on all features of one tile.
+  /// Offers the node's splits on all features of one tile. Its row counts are in `slot`.
   void search(const Growth& growth, std::uint32_t node, std::uint32_t tile,
-              const GradientSum* cells);
+              const GradientSum* cells, Index slot);
 
  private:
-  Split search_listed(const Growth& growth, std::uint32_t node, const ListedFeature& feature,
-                      const GradientSum* cells);
+  template <class Judge>
+  Split search_listed(const Growth& growth, const Judge& judge, std::uint32_t node,
+                      const ListedFeature& feature, const GradientSum* cells,
+                      const GradientSum* counts);
 
   std::vector<std::uint32_t> keys_;
   std::vector<std::uint32_t> scratch_;

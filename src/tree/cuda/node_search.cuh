@@ -23,6 +23,8 @@ struct NodeSearch {
     splits = growth.splits_of(node_index);
     node.sum = growth.nodes[node_index].sum;
     node.key = growth.nodes[node_index].key;
+    node.range = growth.nodes[node_index].range;
+    node.global_rows = growth.nodes[node_index].global_rows;
     node.tree = job.work.tree;
     rules = growth.rules[job.work.tree];
     has_work = rules.may_split(node.sum);

@@ -18,11 +18,11 @@ __device__ bool stores_derived(JobBatch batch, const Tile& tile) {
 }
 
 /// An empty bin scores as the one before it, which comes first.
-__device__ bool worth_trying(std::uint32_t bin, GradientSum cell) {
-  return bin == 1 || (bin != missing_bin && cell != 0);
+__device__ bool worth_trying(std::uint32_t bin, Tally cell) {
+  return bin == 1 || (bin != missing_bin && !cell.empty());
 }
 
-/// A block for each tile of each node: the shortest wait when there are few.
+/// A block for each tile of each node: the shortest wait when there are few. Only for plain trees.
 __global__ void __launch_bounds__(threads, 2)
     search_by_block_kernel(const __grid_constant__ Growth growth, JobBatch batch) {
   static_assert(runs == warp_lanes);
@@ -73,16 +73,17 @@ __global__ void __launch_bounds__(threads, 2)
   WarpScan(scan_storage[threadIdx.x / runs]).ExclusiveSum(entry, entry);
   __syncthreads();
   GradientSum before = run_sums[run][lane];
-  const GradientSum missing = missing_sums[lane];
+  const Tally missing{missing_sums[lane]};
 
   Candidate mine{.feature = static_cast<std::uint32_t>(tile.features[lane])};
-  if (growth.may_use(task.node, tile.features[lane])) {
+  if (growth.may_use(task.node_index, task.node, tile.features[lane])) {
+    const PlainJudge judge(task.rules, task.node.sum);
     GradientSum prefix = before;
 #pragma unroll
     for (int k = 0; k < longest_run; ++k) {
       prefix += cells[k];
-      if (has(k) && worth_trying(first_bin + k, cells[k])) {
-        try_cut(task.rules, task.node.sum, first_bin + k, prefix, missing, 0, mine);
+      if (has(k) && worth_trying(first_bin + k, {cells[k]})) {
+        try_cut(judge, first_bin + k, {prefix}, missing, {}, mine);
       }
     }
   }
@@ -100,6 +101,7 @@ constexpr int streaming_threads = 64;
 
 /// A thread for each lane of each tile of each node: the least work when there are many.
 /// A job's two nodes share a warp, and so their reads of the built histogram.
+template <bool MayBeConstrained>
 __global__ void __launch_bounds__(streaming_threads)
     search_by_thread_kernel(const __grid_constant__ Growth growth, JobBatch batch) {
   constexpr int bins_in_flight = 16;
@@ -114,32 +116,41 @@ __global__ void __launch_bounds__(streaming_threads)
   const Tile& tile = growth.tiles[part];
   const std::uint32_t height = tile.height;
   const bool stores = task.derived && stores_derived(batch, tile);
-  const bool searches = growth.may_use(task.node, tile.features[lane]);
+  const bool searches = growth.may_use(task.node_index, task.node, tile.features[lane]);
   const GradientSum* built = growth.cells(task.built_slot, tile) + lane;
   GradientSum* own = growth.cells(task.slot, tile) + lane;
 
   Candidate mine{.feature = static_cast<std::uint32_t>(tile.features[lane])};
-  GradientSum missing = 0;
-  GradientSum prefix = 0;
+  Tally missing;
   GradientSum best_prefix = 0;
-  for (std::uint32_t first = 0; first < height; first += bins_in_flight) {
-    GradientSum cells[bins_in_flight];
+  with_judge<MayBeConstrained>(
+      task.rules, task.node.tally(), task.node.range, [&](const auto& judge) {
+        const GradientSum* counts = growth.counts(task.slot, tile.first_cell + lane);
+        const CutTerms terms{.direction = growth.direction(tile.features[lane])};
+        Tally prefix;
+        for (std::uint32_t first = 0; first < height; first += bins_in_flight) {
+          Tally cells[bins_in_flight];
 #pragma unroll
-    for (int k = 0; k < bins_in_flight; ++k) {
-      const std::uint32_t cell = min(first + k, height - 1) * tile_lanes;
-      cells[k] = own[cell] - (task.derived ? built[cell] : 0);
-    }
+          for (int k = 0; k < bins_in_flight; ++k) {
+            const std::uint32_t cell = min(first + k, height - 1) * tile_lanes;
+            cells[k] = {own[cell] - (task.derived ? built[cell] : 0), judge.rows_in(counts, cell)};
+          }
 #pragma unroll
-    for (int k = 0; k < bins_in_flight; ++k) {
-      const std::uint32_t bin = first + k;
-      if (bin >= height) break;
-      if (stores) own[bin * tile_lanes] = cells[k];
-      (bin == missing_bin ? missing : prefix) += cells[k];
-      if (!searches || !worth_trying(bin, cells[k])) continue;
-      try_cut(task.rules, task.node.sum, bin, prefix, missing, 0, mine);
-      if (mine.last_left() == bin) best_prefix = prefix;
-    }
-  }
+          for (int k = 0; k < bins_in_flight; ++k) {
+            const std::uint32_t bin = first + k;
+            if (bin >= height) break;
+            if (stores) own[bin * tile_lanes] = cells[k].sum;
+            if (bin == missing_bin) {
+              missing = cells[k];
+            } else {
+              prefix = prefix + cells[k];
+            }
+            if (!searches || !worth_trying(bin, cells[k])) continue;
+            try_cut(judge, bin, prefix, missing, terms, mine);
+            if (mine.last_left() == bin) best_prefix = prefix.sum;
+          }
+        }
+      });
 
   const unsigned half = 0xffffU << (threadIdx.x & tile_lanes);
   std::uint64_t best = mine.rank();
@@ -157,12 +168,15 @@ __global__ void __launch_bounds__(streaming_threads)
 void search_tiles(Stream& stream, const Growth& growth, JobBatch batch) {
   constexpr Index busy_cells = Index{12} * max_tile_cells;  // Twelve warps on a processor.
   const unsigned job_tiles = batch.size() * growth.tile_count;
-  if (Index{batch.size()} * growth.histogram_cells < busy_cells * stream.processors()) {
+  const auto blocks = static_cast<unsigned>(divide_up(job_tiles, streaming_threads / warp_lanes));
+  if (growth.shape.constrained) {
+    detail::launch_chained<search_by_thread_kernel<true>>(stream, {blocks, streaming_threads},
+                                                          growth, batch);
+  } else if (Index{batch.size()} * growth.histogram_cells < busy_cells * stream.processors()) {
     detail::launch_chained<search_by_block_kernel>(stream, {2 * job_tiles, threads}, growth, batch);
   } else {
-    const auto blocks = static_cast<unsigned>(divide_up(job_tiles, streaming_threads / warp_lanes));
-    detail::launch_chained<search_by_thread_kernel>(stream, {blocks, streaming_threads}, growth,
-                                                    batch);
+    detail::launch_chained<search_by_thread_kernel<false>>(stream, {blocks, streaming_threads},
+                                                           growth, batch);
   }
 }
 
