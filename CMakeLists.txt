@@ -15,7 +15,11 @@ include(cmake/Dependencies.cmake)
 include(cmake/Sources.cmake)
 include(cmake/KernelSources.cmake)
 
+# Where programs in the build folder find the MPI module.
+list(APPEND CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR}/mpi)
+
 add_subdirectory(src)
+add_subdirectory(mpi)
 if(SHARDBOOST_CLI)
   add_subdirectory(cli)
 endif()

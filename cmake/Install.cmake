@@ -21,16 +21,27 @@ install(
     cmake/KernelSources.cmake
   DESTINATION ${package_dir} COMPONENT library)
 
+# A wheel's scripts and data unpack to PREFIX/bin and PREFIX, so one relative path leads from the
+# command to its own libraries in any kind of installation.
+set(command_dir bin)
+set(private_dir lib/shardboost)
 if(SHARDBOOST_CLI)
-  # A wheel's scripts and data unpack to PREFIX/bin and PREFIX, so one relative path leads from the
-  # command to its Arrow in any kind of installation.
-  set(command_dir bin)
-  set(arrow_dir lib/shardboost)
-  set_target_properties(shardboost_cli PROPERTIES INSTALL_RPATH $ORIGIN/../${arrow_dir})
-  if(SKBUILD)
-    set(command_dir ${SKBUILD_SCRIPTS_DIR})
-    set(arrow_dir ${SKBUILD_DATA_DIR}/${arrow_dir})
-  endif()
-  install(TARGETS shardboost_cli DESTINATION ${command_dir} COMPONENT command)
-  install(FILES ${bundled_arrow_files} DESTINATION ${arrow_dir} COMPONENT command)
+  set_target_properties(shardboost_cli PROPERTIES INSTALL_RPATH $ORIGIN/../${private_dir})
 endif()
+if(SKBUILD)
+  set(command_dir ${SKBUILD_SCRIPTS_DIR})
+  set(private_dir ${SKBUILD_DATA_DIR}/${private_dir})
+endif()
+
+if(SHARDBOOST_CLI)
+  install(TARGETS shardboost_cli DESTINATION ${command_dir} COMPONENT command)
+  install(FILES ${bundled_arrow_files} DESTINATION ${private_dir} COMPONENT command)
+endif()
+
+foreach(component library command)
+  install(PROGRAMS mpi/shardboost-build-mpi DESTINATION ${command_dir} COMPONENT ${component})
+  install(FILES mpi/mpi_module.cpp mpi/mpi_module.hpp DESTINATION ${private_dir} COMPONENT ${component})
+  if(TARGET shardboost_mpi)
+    install(TARGETS shardboost_mpi LIBRARY DESTINATION ${private_dir} COMPONENT ${component})
+  endif()
+endforeach()

@@ -15,6 +15,10 @@ add_executable(tour)
 shardboost_kernel_sources(tour tour.cpp)
 target_link_libraries(tour PRIVATE shardboost::runtime)
 
+add_executable(logistic)
+shardboost_kernel_sources(logistic logistic.cpp)
+target_link_libraries(logistic PRIVATE shardboost::runtime)
+
 # This one launches no kernel of its own, so the host compiler will do.
 add_executable(train train.cpp)
 target_link_libraries(train PRIVATE shardboost::shardboost)

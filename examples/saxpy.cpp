@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
   const ShardedVector<float> x({1, 2, 3, 4, 5}, block);
   ShardedVector<float> y(x.size(), block, 10);
 
-  transform_elements(y, [] SB_HOST_DEVICE(float a, float b) { return 2 * a + b; }, x, y);
+  transform_elements(y, SB_LAMBDA((float a, float b) { return 2 * a + b; }), x, y);
 
   for (const float value : y.host()) std::cout << value << '\n';  // 12 14 16 18 20
 }

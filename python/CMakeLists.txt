@@ -9,6 +9,8 @@ shardboost_glob_sources(sources native)
 # NOMINSIZE: the linker may pick this target's copy of an inline function for the engine too.
 nanobind_add_module(shardboost_python NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 set_target_properties(shardboost_python PROPERTIES OUTPUT_NAME _native)
+# From PREFIX/lib/pythonX.Y/site-packages/shardboost to the MPI module.
+set_target_properties(shardboost_python PROPERTIES INSTALL_RPATH $ORIGIN/../../../../lib/shardboost)
 target_compile_definitions(shardboost_python PRIVATE SHARDBOOST_VERSION="${PROJECT_VERSION}")
 target_link_libraries(shardboost_python PRIVATE shardboost::shardboost fmt::fmt-header-only)
 # Keeps our CUDA runtime apart from that of any other module in the process.

@@ -8,6 +8,7 @@ cd "$(dirname "$0")/.."
 if command -v apt-get >/dev/null; then
   scripts/apt-install.sh g++ cmake ninja-build python3-dev python3-venv \
     libfmt-dev nlohmann-json3-dev libcli11-dev libgtest-dev libgmock-dev
+  command -v mpicxx >/dev/null || scripts/apt-install.sh libopenmpi-dev openmpi-bin
 fi
 
 [[ -x .venv/bin/pip ]] || "${PYTHON:-python3}" -m venv .venv

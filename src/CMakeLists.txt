@@ -31,6 +31,10 @@ shardboost_add_layer(report)
 target_compile_features(shardboost_runtime PUBLIC cxx_std_20)
 target_include_directories(shardboost_runtime PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+target_include_directories(shardboost_runtime PRIVATE ${PROJECT_SOURCE_DIR}/mpi)
+# Where users' programs find the MPI module.
+target_link_options(shardboost_runtime INTERFACE
+  "$<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/lib/shardboost>")
 target_link_libraries(shardboost_runtime PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
 # Users' kernels too: were only the vectorised part of a loop fused, its rounding would depend on
 # where the shards end.

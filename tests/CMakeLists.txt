@@ -7,6 +7,13 @@ target_link_libraries(shardboost_tests PRIVATE
 target_compile_options(shardboost_tests PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-O0> $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0>)
 
+# What the tests in cluster/ launch.
+add_executable(shardboost_test_job cluster/job.cpp)
+target_include_directories(shardboost_test_job PRIVATE . ${PROJECT_SOURCE_DIR}/mpi)
+target_link_libraries(shardboost_test_job PRIVATE
+  shardboost::runtime GTest::gtest fmt::fmt-header-only)
+add_dependencies(shardboost_tests shardboost_test_job)
+
 set(gpu_tests "Gpu*:*/Gpu*")
 set(threaded_tests "*Thread*:*Shard*:*Communicator*:*Determinism*")
 set(run shardboost_tests --gtest_brief=1)

@@ -27,9 +27,12 @@ void compare_at(Index size, int calls) {
                  [&] { transform(size, ScaleAndAdd{}, overwrite(out), a, b); });
   against_openmp("transform_elements, OpenMP",
                  [&] { transform_elements(out, ScaleAndAdd{}, a, b); });
-  const auto lambda = [] SB_HOST_DEVICE(float x, float y) { return 2 * x + y; };
-  against_openmp("transform_elements with a lambda, OpenMP",
-                 [&] { transform_elements(out, lambda, a, b); });
+  const auto twin = SB_LAMBDA((float x, float y) { return 2 * x + y; });
+  against_openmp("transform_elements with SB_LAMBDA, OpenMP",
+                 [&] { transform_elements(out, twin, a, b); });
+  const auto plain = [] SB_HOST_DEVICE(float x, float y) { return 2 * x + y; };
+  against_openmp("transform_elements with a plain lambda, OpenMP",
+                 [&] { transform_elements(out, plain, a, b); });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 /// The whole device runtime.
+#include "shardboost/runtime/cluster.hpp"
 #include "shardboost/runtime/communicator.hpp"
 #include "shardboost/runtime/device_pool.hpp"
 #include "shardboost/runtime/launch.hpp"
@@ -9,3 +10,4 @@
 #include "shardboost/runtime/reduce.hpp"
 #include "shardboost/runtime/sharded_vector.hpp"
 #include "shardboost/runtime/transform.hpp"
+#include "shardboost/runtime/vector_collectives.hpp"

@@ -3,53 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <optional>
 #include <stdexcept>
 #include <utility>
 
 #include "runtime/back_ends.hpp"
 #include "runtime/collective/run_cache.hpp"
+#include "runtime/device_list.hpp"
 #include "shardboost/runtime/error.hpp"
 
 namespace shardboost {
 namespace {
-
-std::string_view trimmed(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
-  return text;
-}
-
-std::optional<Device> parse_device(std::string_view text) {
-  constexpr std::string_view prefix = "cuda:";
-  if (text == "cpu") return Device{};
-  if (!text.starts_with(prefix)) return std::nullopt;
-  int id = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data() + prefix.size(), end, id);
-  if (error != std::errc{} || stop != end || id < 0) return std::nullopt;
-  return Device::cuda(id);
-}
-
-GpuInfo find_gpu(Device device, const GpuInventory& inventory) {
-  std::vector<std::string> present;
-  for (const GpuInfo& gpu : inventory.gpus) {
-    if (gpu.device == device) return gpu;
-    present.push_back(gpu.device.name());
-  }
-  throw InputError(fmt::format("the device {} is not available: {}", device.name(),
-                               present.empty()
-                                   ? inventory.absence
-                                   : fmt::format("choose from {}", fmt::join(present, ", "))));
-}
-
-void append_all_gpus(std::vector<Device>& devices, const GpuInventory& inventory) {
-  if (inventory.gpus.empty()) {
-    throw InputError("the device cuda is not available: " + inventory.absence);
-  }
-  for (const GpuInfo& gpu : inventory.gpus) devices.push_back(gpu.device);
-}
 
 std::vector<std::unique_ptr<Stream>> open_streams(const std::vector<Device>& devices, int threads,
                                                   const GpuPlatform& platform) {
@@ -105,21 +68,7 @@ DeviceSet DeviceSet::gpus(const std::vector<int>& ids, int threads, const GpuPla
 }
 
 DeviceSet DeviceSet::parse(std::string_view text, int threads, const GpuPlatform& platform) {
-  std::vector<Device> devices;
-  for (std::size_t begin = 0; begin <= text.size();) {
-    const std::size_t end = std::min(text.find(',', begin), text.size());
-    const std::string_view entry = trimmed(text.substr(begin, end - begin));
-    if (entry == "cuda") {
-      append_all_gpus(devices, platform.inventory());
-    } else if (const std::optional<Device> device = parse_device(entry)) {
-      devices.push_back(*device);
-    } else {
-      throw InputError(fmt::format(
-          "\"{}\" is not a device; write cpu, cuda or a list such as cuda:0,cuda:2", entry));
-    }
-    begin = end + 1;
-  }
-  return DeviceSet(devices, threads, platform);
+  return DeviceSet(parse_devices(text, platform), threads, platform);
 }
 
 DeviceSet::DeviceSet(const std::vector<Device>& devices, int threads, const GpuPlatform& platform)
@@ -131,6 +80,7 @@ DeviceSet::DeviceSet(std::vector<std::unique_ptr<Stream>> streams) {
   for (int position = 0; position < std::ssize(streams); ++position) {
     members->shards.emplace_back(position);
   }
+  members->run_cache.memberships.resize(streams.size());
   members->streams = std::move(streams);
   members_ = members;
 }

@@ -20,18 +20,44 @@ const ControlGroupLimits& container_limits() {
   return limits;
 }
 
-Index cores_in_affinity_mask() {
+using AffinityMask = std::array<cpu_set_t, 16>;
+
+AffinityMask affinity_mask() {
   // One cpu_set_t holds 1024 CPUs, and the call fails on a machine that could have more.
-  std::array<cpu_set_t, 16> mask{};
+  AffinityMask mask{};
   sched_getaffinity(0, sizeof mask, mask.data());
-  return std::max(1, CPU_COUNT_S(sizeof mask, mask.data()));
+  return mask;
 }
 
 }  // namespace
 
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string boot_id() {
+  std::string id;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> id;
+  return id;
+}
+
+std::vector<int> allowed_cores() {
+  const AffinityMask mask = affinity_mask();
+  std::vector<int> cores;
+  for (std::size_t core = 0; core < mask.size() * CPU_SETSIZE; ++core) {
+    if (CPU_ISSET_S(core, sizeof mask, mask.data())) cores.push_back(static_cast<int>(core));
+  }
+  return cores;
+}
+
+std::optional<Index> core_quota() { return container_limits().cores; }
+
 int available_cores() {
-  const Index cores = cores_in_affinity_mask();
-  return static_cast<int>(std::min(cores, container_limits().cores.value_or(cores)));
+  const AffinityMask mask = affinity_mask();
+  const Index cores = std::max(1, CPU_COUNT_S(sizeof mask, mask.data()));
+  return static_cast<int>(std::min(cores, core_quota().value_or(cores)));
 }
 
 std::size_t host_memory_limit() {

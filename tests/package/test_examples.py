@@ -30,18 +30,25 @@ def numbers(text: str) -> list[float]:
     return [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", text)]
 
 
-@pytest.fixture(scope="session")
-def programs(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    folder = tmp_path_factory.mktemp("examples")
+def build_copy(project: str, folder: Path) -> Path:
     build = os.environ.get("SHARDBOOST_BUILD", ROOT / "build/release")
     prefix, source, binaries = folder / "prefix", folder / "source", folder / "build"
     run("cmake", "--install", build, "--component", "library", "--prefix", prefix)
-    shutil.copytree(ROOT / "examples", source)
+    shutil.copytree(ROOT / project, source)
     options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_BUILD_TYPE=Release"]
     run("cmake", "-S", source, "-B", binaries, "-G", "Ninja", *options)
     jobs = run(ROOT / "scripts/jobs.sh").strip()
     subprocess.run(["cmake", "--build", binaries, "--parallel", jobs], check=True)
     return binaries
+
+
+@pytest.fixture(scope="session")
+def programs(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return build_copy("examples", tmp_path_factory.mktemp("examples"))
+
+
+def test_the_runtime_benchmarks_build(tmp_path: Path) -> None:
+    assert (build_copy("bench/runtime", tmp_path) / "bench_cpu").exists()
 
 
 @each_device_set
@@ -65,6 +72,17 @@ def test_training_learns_to_multiply(programs: Path, devices: str) -> None:
 
 
 @each_device_set
+@pytest.mark.usefixtures("mpi_settings")
+def test_logistic_regression_is_the_same_under_mpirun(programs: Path, devices: str) -> None:
+    alone = numbers(run(programs / "logistic", devices))
+    assert alone == pytest.approx([2, -1, 0.5], abs=0.05)
+    # A GPU's exp may differ from the CPU's in the last place.
+    tolerance = 1e-4 if "cuda" in devices else 0
+    together = numbers(run("mpirun", "-n", "3", programs / "logistic", devices))
+    assert together == pytest.approx(alone, abs=tolerance)
+
+
+@each_device_set
 def test_tour(programs: Path, devices: str) -> None:
     assert run(programs / "tour", devices).splitlines() == [
         "winners 1 0",
@@ -77,10 +95,11 @@ def test_tour(programs: Path, devices: str) -> None:
     ]
 
 
-def test_the_manual_quotes_the_examples() -> None:
-    page = (ROOT / "docs/runtime.md").read_text("utf-8")
+@pytest.mark.parametrize("name", ["runtime.md", "distributed.md"])
+def test_the_manual_quotes_the_examples(name: str) -> None:
+    page = (ROOT / "docs" / name).read_text("utf-8")
     sources = "".join(path.read_text("utf-8") for path in (ROOT / "examples").glob("*.*"))
     blocks = re.findall(r"^```(?:cpp|cmake)\n(.*?)^```", page, re.M | re.S)
     assert blocks
     for block in blocks:
-        assert block in sources or textwrap.indent(block, "  ") in sources
+        assert any(textwrap.indent(block, " " * indent) in sources for indent in (0, 2, 4))

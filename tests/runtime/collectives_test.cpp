@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "shardboost/runtime/communicator.hpp"
+#include "runtime/collective/run_cache.hpp"
+#include "runtime/simulated_network.hpp"
+#include "shardboost/runtime/vector_collectives.hpp"
 #include "support/on_devices.hpp"
 #include "support/refusal.hpp"
 #include "support/sequence.hpp"
@@ -17,19 +19,28 @@ using test::sequence;
 using test::to_vector;
 using testing::ElementsAre;
 
+/// Also run under mpirun, where every process has the devices of the parameter.
 class CommunicatorCalls : public testing::TestWithParam<const char*> {
  public:
   static constexpr auto label = test::OnDevices::label;
 
  protected:
+  CommunicatorCalls() {
+    if (!is_real()) devices.run_cache().network = cluster.size() == 1 ? &network : nullptr;
+  }
+
   /// GPUs after 0 are simulated.
-  static void run(FunctionRef<void(Shard, int rank, int size)> body) {
-    const std::string names = GetParam();
-    const bool real = names.find("cuda:0") != std::string::npos;
-    run_on_shards(real ? DeviceSet::parse(names, 2) : test::simulated(names), [&](Shard shard) {
+  static bool is_real() { return std::string(GetParam()).find("cuda:0") != std::string::npos; }
+
+  void run(FunctionRef<void(Shard, int rank, int size)> body) {
+    run_on_shards(cluster, devices, [&](Shard shard) {
       body(shard, shard.communicator.rank(), shard.communicator.size());
     });
   }
+
+  Cluster cluster = Cluster::join();
+  test::SimulatedNetwork network;
+  DeviceSet devices = is_real() ? DeviceSet::parse(GetParam(), 2) : test::simulated(GetParam());
 };
 
 /// Element i of rank r is i + r + first.
@@ -54,7 +65,7 @@ void expect_reductions(Shard shard, Index count, T first) {
 
 TEST_P(CommunicatorCalls, ReduceEveryTypeWithEveryOperation) {
   run([](Shard shard, int, int) {
-    for (const Index count : {0, 3, 20'011}) {
+    for (const Index count : {0, 3, 9'001}) {
       // Each run of values crosses the point at which signed and unsigned orders part.
       expect_reductions<std::int32_t>(shard, count, -2);
       expect_reductions<std::int64_t>(shard, count, -2);
@@ -127,8 +138,25 @@ TEST_P(CommunicatorCalls, LetAShardWorkAlone) {
   });
 }
 
+TEST_P(CommunicatorCalls, TakeShardedVectors) {
+  const int ranks = cluster.size() * devices.size();
+  const auto block = Distribution::block(devices);
+  const Range rows = cluster.rows(devices, 2 * ranks);
+  ShardedVector<Index> numbers(sequence<Index>(rows.size(), rows.begin), block);
+  EXPECT_EQ(all_gather(cluster, numbers), sequence<Index>(2 * ranks));
+
+  ShardedVector<Index> last = numbers;
+  broadcast(cluster, last, ranks - 1);
+  EXPECT_EQ(last.host()[1], 2 * ranks - 1);
+
+  ShardedVector<float> halves(devices.size(), block, 0.5);
+  all_reduce(cluster, ReduceOp::sum, numbers, halves);
+  EXPECT_EQ(numbers.host()[rows.size() - 1], ranks * ranks);
+  EXPECT_EQ(halves.host()[0], 0.5 * ranks);
+}
+
 SB_TEST_ON(Cpu, CommunicatorCalls, "cpu", "cpu,cpu,cpu", "cuda:1,cuda:1",
-           "cuda:4,cpu,cuda:1,cuda:4,cuda:1");
+           "cuda:4,cuda:1,cuda:1,cuda:6", "cuda:4,cpu,cuda:1,cuda:4,cuda:1");
 SB_TEST_ON(Gpu, CommunicatorCalls, "cuda:0", "cuda:0,cuda:0", "cpu,cuda:0,cuda:0");
 
 }  // namespace

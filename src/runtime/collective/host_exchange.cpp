@@ -38,7 +38,7 @@ class HostExchange {
                       data + bytes.begin, transfer_.call.op);
         continue;
       }
-      if (data == nullptr) data = group_.data(run_.leaders[static_cast<std::size_t>(other)]);
+      if (data == nullptr) data = group_.data(run_.leader(other));
       const Range part = transfer_.part(run_.first_rank + other);
       const Index begin = std::max(bytes.begin, part.begin);
       const Index end = std::min(bytes.end, part.end);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "runtime/collective/shard_link.hpp"
+#include "runtime/collective/run.hpp"
+#include "runtime/collective/transfer.hpp"
 
 namespace shardboost::detail {
 

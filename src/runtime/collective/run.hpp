@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "runtime/collective/process_link.hpp"
@@ -17,6 +18,12 @@ struct Run {
   void execute(FunctionRef<void(Shard)> body);
 
   [[nodiscard]] int ranks() const { return static_cast<int>(first_ranks.back()); }
+  [[nodiscard]] int leader(int shard) const { return leaders[static_cast<std::size_t>(shard)]; }
+
+  /// A step of `group`, in which shard 0 meets the other processes.
+  void meet_processes(int shard, const Call& call) const {
+    if (shard == 0 && processes != nullptr) processes->meet(call);
+  }
 
   ShardGroup group;
   const DeviceSet& devices;
@@ -27,6 +34,8 @@ struct Run {
   /// For each shard, the first shard on the same GPU, which speaks for all that are on it.
   std::vector<int> leaders;
   bool has_followers = false;
+  /// Tells the other leaders to stop waiting for their links.
+  std::atomic<bool> gpu_link_failed = false;
 };
 
 }  // namespace shardboost::detail

@@ -16,10 +16,7 @@ void ShardLink::carry_out(const Transfer& transfer) {
 }
 
 void ShardLink::meet(const Call& call) {
-  const auto meet_processes = [&] {
-    if (shard_ == 0 && run_.processes != nullptr) run_.processes->meet(call);
-  };
-  run_.group.together(shard_, call, nullptr, {meet_processes});
+  run_.group.together(shard_, call, nullptr, {[&] { run_.meet_processes(shard_, call); }});
 }
 
 void ShardLink::collect_from_followers(const Transfer& transfer) {
@@ -45,7 +42,7 @@ void ShardLink::hand_to_followers(const Transfer& transfer) {
   if (leads(shard_)) stream_.synchronize();
   const auto fetch = [&] {
     if (leads(shard_)) return;
-    const int leader = run_.leaders[static_cast<std::size_t>(shard_)];
+    const int leader = run_.leader(shard_);
     stream_.copy_from(run_.devices.stream(ShardId(leader)), transfer.data, run_.group.data(leader),
                       transfer.call.bytes);
     stream_.synchronize();
@@ -55,7 +52,13 @@ void ShardLink::hand_to_followers(const Transfer& transfer) {
 
 void ShardLink::exchange_between_devices(const Transfer& transfer) {
   const bool one_device = run_.processes == nullptr && std::ranges::max(run_.leaders) == 0;
-  if (!one_device) stage_through_host(transfer);
+  if (one_device) return;
+  if (!gpus_) {
+    meet(transfer.call);  // So that a rank that differs is told of this call, not of the set-up's.
+    Communicator ranks(*this);
+    gpus_.emplace(run_, shard_, ranks);
+  }
+  gpus_->is_linked() ? gpus_->carry_out(transfer) : stage_through_host(transfer);
 }
 
 void ShardLink::stage_through_host(const Transfer& transfer) {

@@ -1,27 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
-#include "runtime/collective/run.hpp"
+#include "runtime/collective/gpu_exchange.hpp"
 
 namespace shardboost::detail {
-
-/// One shard's part in a collective.
-struct Transfer {
-  Call call;
-  /// Null for a shard whose leader holds its data.
-  std::byte* data = nullptr;
-  /// Unless it reduces: the byte at which each rank's part starts, and last where they end.
-  const std::vector<Index>* bounds = nullptr;
-
-  [[nodiscard]] bool reduces() const { return call.kind == Call::Kind::all_reduce; }
-  [[nodiscard]] Numbers numbers() const { return {{data, call.bytes}, call.type}; }
-  [[nodiscard]] Range part(Index rank) const {
-    const auto first = static_cast<std::size_t>(rank);
-    return {(*bounds)[first], (*bounds)[first + 1]};
-  }
-};
 
 /// Carries out one shard's collectives: within its GPU first, and then between devices.
 class ShardLink {
@@ -39,9 +24,7 @@ class ShardLink {
   void meet(const Call& call);
 
  private:
-  [[nodiscard]] bool leads(int shard) const {
-    return run_.leaders[static_cast<std::size_t>(shard)] == shard_;
-  }
+  [[nodiscard]] bool leads(int shard) const { return run_.leader(shard) == shard_; }
 
   void collect_from_followers(const Transfer& transfer);
   void hand_to_followers(const Transfer& transfer);
@@ -51,6 +34,8 @@ class ShardLink {
   Run& run_;
   Stream& stream_;
   int shard_;
+  /// Made at the first collective between devices.
+  std::optional<GpuExchange> gpus_;
   std::vector<std::byte> host_copy_;
 };
 

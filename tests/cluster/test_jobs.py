@@ -1,0 +1,136 @@
+"""Real MPI jobs on one machine."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from subprocess import CompletedProcess
+
+import pytest
+
+pytestmark = pytest.mark.usefixtures("mpi_settings")
+
+Run = Callable[..., CompletedProcess[str]]
+
+# Gives each rank a host of its own in NCCL's eyes, so that one GPU can play them all.
+AS_SEPARATE_HOSTS = ["sh", "-c", 'NCCL_HOSTID="host$OMPI_COMM_WORLD_RANK$PMI_RANK" exec "$@"', "sh"]
+
+
+def collective_tests(build: Path, prefix: str = "Cpu") -> list[object]:
+    return [
+        build / "tests/shardboost_tests",
+        "--gtest_brief=1",
+        "--gtest_color=no",
+        f"--gtest_filter={prefix}/CommunicatorCalls.*-*/cuda1_cuda1:*_cuda6",
+    ]
+
+
+def assert_passed(result: CompletedProcess[str], ranks: int) -> None:
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert len(re.findall(r"PASSED  \] [1-9]", result.stdout)) == ranks
+
+
+def lines(result: CompletedProcess[str]) -> list[str]:
+    return sorted(result.stdout.splitlines())
+
+
+@pytest.mark.parametrize("ranks", [2, 3, 5])
+def test_collectives(run: Run, build: Path, ranks: int) -> None:
+    assert_passed(run("mpirun", "-n", ranks, *collective_tests(build)), ranks)
+
+
+def test_collectives_under_mpich(run: Run, build: Path, mpich_module: Path) -> None:
+    result = run("mpirun.mpich", "-n", 2, *collective_tests(build), SHARDBOOST_MPI=mpich_module)
+    assert_passed(result, 2)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("ranks", [2, 4])
+def test_collectives_over_nccl(run: Run, build: Path, ranks: int) -> None:
+    command = ["mpirun", "-n", ranks, *AS_SEPARATE_HOSTS, *collective_tests(build, "Gpu")]
+    result = run(*command, NCCL_SOCKET_IFNAME="lo", NCCL_DEBUG="VERSION")
+    assert_passed(result, ranks)
+    assert "NCCL version" in result.stdout
+
+
+@pytest.mark.gpu
+def test_processes_that_share_a_gpu_do_without_nccl(run: Run, build: Path) -> None:
+    result = run("mpirun", "-n", 2, *collective_tests(build, "Gpu"), NCCL_DEBUG="VERSION")
+    assert_passed(result, 2)
+    assert "NCCL version" not in result.stdout
+
+
+@pytest.mark.gpu
+def test_an_exception_reaches_ranks_that_use_nccl(run: Run, job: Path) -> None:
+    command = ["mpirun", "-n", 2, *AS_SEPARATE_HOSTS, job, "throw"]
+    result = run(*command, NCCL_SOCKET_IFNAME="lo", JOB_DEVICES="cuda:0")
+    assert re.search(r"input error: rank 1 on \S+: bad label", result.stdout)
+
+
+def test_messages_over_two_gibibytes(run: Run, job: Path) -> None:
+    assert lines(run("mpirun", "-n", 2, job, "huge")) == 2 * ["broadcast"] + 2 * ["reduced"]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "status", "message"),
+    [
+        ("throw", 2, r"input error: rank 2 on \S+: bad label"),
+        ("throw-outside", 1, r"error: rank 2 on \S+: no such file"),
+        ("differ", 1, r"error: rank 2 on \S+: shard 0 reached all_reduce .* reached barrier"),
+        ("leave", 1, r"error: rank 0 .* but rank 2 on \S+ reached the end of its program"),
+    ],
+)
+def test_every_rank_learns_the_cause(
+    run: Run, job: Path, scenario: str, status: int, message: str
+) -> None:
+    result = run("mpirun", "-n", 3, job, scenario)
+    assert result.returncode == status
+    assert len(re.findall(f"^{message}", result.stdout, re.M)) == 2
+
+
+@pytest.mark.parametrize("scenario", ["die", "exit"])
+def test_a_rank_that_vanishes_ends_the_job(run: Run, job: Path, scenario: str) -> None:
+    result = run("mpirun", "-n", 3, job, scenario)
+    assert result.returncode != 0
+    assert "rank 2" in result.stdout + result.stderr
+
+
+def test_a_rank_that_stalls_is_named(run: Run, job: Path) -> None:
+    result = run("mpirun", "-n", 3, job, "stall", SHARDBOOST_TIMEOUT=5)
+    assert result.returncode != 0
+    assert re.search(r"waited 5 s at all_reduce .* for rank 2 on \S+, which has", result.stderr)
+
+
+def test_a_borrowed_mpi_keeps_its_order_and_keeps_running(run: Run, job: Path) -> None:
+    result = run("mpirun", "-n", 2, job, "borrow")
+    assert lines(result) == ["0 is 1 of 2", "1 is 0 of 2", "still running", "still running"]
+    assert result.returncode == 0
+
+
+def test_a_missing_module_is_an_error(run: Run, job: Path, tmp_path: Path) -> None:
+    result = run("mpirun", "-n", 2, job, "well", SHARDBOOST_MPI=tmp_path / "absent.so")
+    assert result.returncode == 2
+    assert "run shardboost-build-mpi" in result.stdout
+
+
+def test_another_mpis_launcher_is_an_error(run: Run, job: Path, mpich_module: Path) -> None:
+    for result in (
+        run("mpirun.openmpi", "-n", 2, job, "well", SHARDBOOST_MPI=mpich_module),
+        run("mpirun.mpich", "-n", 2, job, "well"),
+    ):
+        assert result.returncode != 0
+        assert "2 processes were started, but shardboost's MPI" in result.stdout
+
+
+def test_a_slurm_batch_script_is_one_process_that_needs_no_mpi(run: Run, job: Path) -> None:
+    batch = {"SLURM_JOB_ID": 7, "SLURM_NTASKS": 8, "SLURM_NPROCS": 8, "SLURM_PROCID": 0}
+    assert run(job, "well", SHARDBOOST_MPI="absent.so", **batch).returncode == 0
+    assert run(job, "well", SHARDBOOST_MPI="absent.so", SLURM_STEP_NUM_TASKS=8).returncode == 2
+
+
+def test_the_command_prints_the_map_once(run: Run, build: Path) -> None:
+    result = run("mpirun", "-n", 3, build / "cli/shardboost", "devices", "--devices", "cpu")
+    heading, *rows, mpi, nccl = filter(None, result.stdout.splitlines())
+    assert heading.split() == ["rank", "node", "local", "cores", "devices", "host"]
+    assert [row.split()[:3] for row in rows] == [[rank, "0", rank] for rank in "012"]
+    assert mpi.startswith("MPI")
+    assert nccl.startswith("NCCL")
