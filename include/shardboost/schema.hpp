@@ -14,6 +14,9 @@ struct Feature {
   bool categorical = false;
   /// Sorted, and fewer than `max_feature_bins`. Any other value counts as missing.
   std::vector<std::string> categories = {};
+  /// The categories are codes whose names are lost, as in a model of XGBoost 3.0. Only numbers
+  /// match them.
+  bool coded = false;
 
   friend bool operator==(const Feature&, const Feature&) = default;
 };

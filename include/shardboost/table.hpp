@@ -66,6 +66,8 @@ class CellError : public InputError {
   std::string column;
   /// What is wrong and what to do, with the column's name.
   std::string problem;
+  /// Which one, if the source is validation data.
+  int validation_set = 0;
 };
 
 }  // namespace shardboost

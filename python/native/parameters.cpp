@@ -24,7 +24,9 @@ void bind_parameters(nb::module_& module) {
   nb::class_<ParameterInfo>(module, "ParameterInfo")
       .def_ro("name", &ParameterInfo::name)
       .def_ro("aliases", &ParameterInfo::aliases)
-      .def_ro("type", &ParameterInfo::type);
+      .def_ro("type", &ParameterInfo::type)
+      .def_ro("range", &ParameterInfo::range)
+      .def_ro("help", &ParameterInfo::help);
   module.def("parameter_table", parameter_table);
 }
 

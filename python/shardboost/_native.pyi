@@ -49,6 +49,8 @@ class ParameterInfo:
     name: str
     aliases: list[str]
     type: ParameterType
+    range: str
+    help: str
 
 class Feature:
     name: str

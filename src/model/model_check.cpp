@@ -29,7 +29,8 @@ void check_feature(const Feature& feature) {
   const auto& categories = feature.categories;
   require(is_utf8(feature.name) && std::ranges::all_of(categories, is_utf8),
           "its name or a category is not UTF-8");
-  require(feature.categorical || categories.empty(), "it is numeric but has categories");
+  require(feature.categorical || (categories.empty() && !feature.coded),
+          "it is numeric but has categories");
   require(std::ssize(categories) < max_feature_bins, "it has too many categories");
   require(ascends(categories), "its categories are not sorted and distinct");
 }

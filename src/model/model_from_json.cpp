@@ -130,6 +130,7 @@ Schema read_schema(Members members) {
     fields.read("name", feature.name);
     feature.categorical = fields.has("categories");
     if (feature.categorical) fields.read("categories", feature.categories);
+    if (fields.has("coded")) fields.read("coded", feature.coded);
     fields.refuse_unread();
   }
   members.read("named", schema.named);

@@ -78,6 +78,7 @@ void append_schema(std::string& out, const Schema& schema) {
       out += ",\"categories\":";
       append_array(out, feature.categories);
     }
+    if (feature.coded) out += ",\"coded\":true";
     out += '}';
   }
   out += fmt::format("\n    ],\n    \"named\": {},\n    \"target\": {},\n    \"classes\": ",

@@ -17,15 +17,21 @@ struct FitStart {
   std::vector<float> intercepts;
   /// Over all shards.
   Index training_rows = 0;
+  /// For robust objectives: larger errors add no more to `Shape::spread`. Labels span less than 4.
+  float outlying_error = 4;
 };
 
 /// One set of rows that a fit is scored on, packed, in device memory.
 struct HeldOutSet {
-  /// Ascending positions among the shard's rows.
-  Buffer<std::uint32_t> rows;
   Buffer<float> labels;
   /// Empty if all are 1.
   Buffer<float> weights;
+  /// Empty if there are none.
+  Buffer<double> offsets;
+  /// As in ScoredRows.
+  std::vector<Index> query_bounds;
+  /// Ascending positions among the shard's rows.
+  Buffer<std::uint32_t> rows;
 };
 
 /// One fold's view of a shard's targets. All trials on that fold share it.
@@ -34,8 +40,10 @@ struct FoldTargets {
   FitStart start;
   /// In device memory, for each row: its weight over their mean if the fold trains on it, else 0.
   const float* weights = nullptr;
-  /// Classes; or quantities, centred and scaled.
+  /// In the fit's units; see `Link`.
   const float* labels = nullptr;
+  /// To be added to the margins. Null if there are none, or if the labels have lost them.
+  const float* offsets = nullptr;
   std::vector<HeldOutSet> held_out;
 
   /// One of `held_out`, less what only a fit knows: its pool, its part and its margins.
@@ -55,6 +63,7 @@ class Targets {
   std::vector<FoldTargets> folds_;
   Buffer<float> weights_;
   Buffer<float> labels_;
+  Buffer<float> offsets_;
 };
 
 }  // namespace shardboost

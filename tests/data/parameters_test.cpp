@@ -93,7 +93,7 @@ TEST(Parameters, AWholeNumberMayBeWrittenAsAReal) {
 }
 
 TEST(Parameters, ABadValueIsRefusedAndChangesNothing) {
-  for (const auto& [name, value] : {std::pair{"max_depth", "0"},
+  for (const auto& [name, value] : {std::pair{"max_depth", "-1"},
                                     {"max_depth", "65"},
                                     {"max_depth", "2.5"},
                                     {"max_depth", "nan"},
@@ -117,7 +117,7 @@ TEST(Parameters, ABadValueIsRefusedAndChangesNothing) {
                 AllOf(StartsWith(std::string(name) + " must be "), HasSubstr(value)));
   }
   EXPECT_EQ(refusal_of("max_depth", "deep"),
-            "max_depth must be a whole number from 1 to 64, not \"deep\"");
+            "max_depth must be a whole number from 0 to 64, not \"deep\"");
   EXPECT_THAT(refusal_of("objective", "huber"), HasSubstr("binary:logistic"));
 }
 
