@@ -8,6 +8,8 @@ std::vector<std::unique_ptr<Command>> make_commands() {
   commands.push_back(make_train_command());
   commands.push_back(make_tune_command());
   commands.push_back(make_predict_command());
+  commands.push_back(make_info_command());
+  commands.push_back(make_export_command());
   commands.push_back(make_devices_command());
   return commands;
 }

@@ -79,7 +79,10 @@ void FoldedCommand::run() {
     if (path == json_path) sink(found.report.json());
     if (path == html_path) sink(found.report.html());
     if (path == oof_path) {
-      write_csv({.predictions = result.oof, .classes = classes, .fold_ids = result.fold_ids},
+      write_csv({.predictions = result.oof,
+                 .classes = classes,
+                 .fold_ids = result.fold_ids,
+                 .quantiles = result.fold_models[0].parameters.quantile_alpha},
                 running_.host_threads(), sink);
     }
   });

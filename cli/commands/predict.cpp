@@ -1,10 +1,9 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include "commands/commands.hpp"
 #include "commands/common_flags.hpp"
-#include "input/features.hpp"
-#include "output/outputs.hpp"
-#include "output/predictions_csv.hpp"
+#include "commands/scorer.hpp"
 #include "output/text.hpp"
 
 namespace shardboost::cli {
@@ -12,52 +11,93 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// `N`, or `FIRST:END`.
+Range parse_rounds(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  const bool both = colon != std::string::npos;
+  const auto first = both ? parse_number<Index>(text.substr(0, colon)) : 0;
+  const auto end = parse_number<Index>(text.substr(both ? colon + 1 : 0));
+  if (first && end) return {*first, *end};
+  throw InputError(
+      fmt::format("--rounds must be a number, or a range such as 10:20, not {}", quote(text)));
+}
+
 class Predict : public Command {
  public:
-  Predict() : Command("predict", "Write predictions as CSV") {}
+  Predict() : Command("predict", "Write predictions as CSV or Parquet") {}
 
   void declare(Flags& flags) override {
     add_data(flags, data_);
-    flags.add_text("--model", "FILE", "A model from cv, train or Python", model_).required = true;
+    flags.add_text("--model", "FILE", "A model from cv, train, Python or XGBoost", model_)
+        .required = true;
     flags.add_text("--output", "FILE", "By default, standard output", output_);
-    flags.add_switch("--raw", "Write margins", raw_);
+    flags.add_text("--format", "NAME", "csv or parquet; by default, what the output's name says",
+                   format_);
+    flags.add_switch("--raw", "Write margins", options_.raw);
+    flags.add_switch("--shap", "Add each feature's SHAP value, and the bias", extras_.shap);
+    flags.add_switch("--leaves", "Add the leaf that a row reaches in each tree", extras_.leaves);
+    flags.add_text("--keep", "A,B", "Columns to copy to the output, such as ids", others_.kept);
+    flags.add_text("--offset", "COL", "Added to the margins; by default, the column of training",
+                   others_.offset);
+    flags.add("--rounds", "N", "Use only the first N rounds, or with A:B those from A up to B",
+              [this](const std::string& text) { options_.rounds = parse_rounds(text); });
     running_.declare(flags);
   }
 
   void run() override {
     Console console = running_.start();
-    std::optional<Outputs> outputs;
-    if (output_) {
-      outputs.emplace(Outputs::Plan{{*output_}}, joined(data_, {model_}));
+    const bool parquet = writes_parquet();
+    if (!output_) {
+      if (parquet && isatty(STDOUT_FILENO) == 1) {
+        throw InputError("Parquet is not for a terminal; name a file with --output");
+      }
+      return write(parquet, console, [](std::string_view text) { write_stdout(text); });
     }
-    const Model model = Model::load(model_);
-    const LoadedTable input = read_features(data_, model.schema, running_.host_threads(), console);
-    const Predictions predictions = with_places(input.places, {}, [&] {
-      return model.predict(input.table, {.raw = raw_, .resources = running_.resources});
-    });
-    console.timed_note("predicted");
-
-    std::vector<std::string> classes = model.schema.classes;
-    if (!outputs && isatty(STDOUT_FILENO) == 1) {
-      for (std::string& label : classes) label = printable(label);
-    }
-    if (!raw_) warn_of_formulas(classes, console);
-    const auto write = [&](Sink sink) {
-      write_csv({predictions, classes, raw_}, running_.host_threads(), sink);
-    };
-    if (outputs) {
-      outputs->write([&](const fs::path&, Sink sink) { write(sink); });
-      console.timed_note("wrote " + *output_);
-    } else {
-      write([](std::string_view text) { write_stdout(text); });
-    }
+    const Outputs outputs({.files = {*output_}}, joined(data_, {model_}));
+    outputs.write([&](const fs::path& /*path*/, Sink sink) { write(parquet, console, sink); });
+    console.note("wrote " + *output_);
   }
 
  private:
+  [[nodiscard]] bool writes_parquet() const {
+    if (!format_) {
+      const std::string ending = lower_case(fs::path(output_.value_or("")).extension().string());
+      return ending == ".parquet" || ending == ".pq";
+    }
+    if (format_ == "csv" || format_ == "parquet") return format_ == "parquet";
+    throw InputError("--format must be csv or parquet, not " + quote(*format_));
+  }
+
+  void write(bool parquet, Console& console, Sink sink) {
+    const Predictor predictor(Model::load(model_));
+    const Schema& schema = predictor.model().schema;
+    FeatureBatches batches(data_, schema, others_, console);
+    extras_.kept_names = batches.kept_names();
+    options_.resources = running_.resources;
+    // A file's sink throws once a signal has asked the run to stop.
+    options_.on_step = [sink] { sink({}); };
+    Scorer scorer(predictor, options_, extras_);
+
+    ThreadPool pool(running_.host_threads());
+    const CsvStyle style{.printable = !output_ && isatty(STDOUT_FILENO) == 1, .console = &console};
+    const auto writer = parquet ? make_parquet_writer(sink) : make_csv_writer(sink, pool, style);
+    if (!parquet && !options_.raw) warn_of_formulas(schema.classes, console);
+    Index rows = 0;
+    while (const std::optional<FeatureBatch> batch = batches.next(pool)) {
+      scorer.score(*batch, *writer);
+      rows += batch->table.rows;
+    }
+    writer->finish();
+    console.timed_note("predicted " + counted(rows, "row"));
+  }
+
   std::vector<std::string> data_;
   std::string model_;
   std::optional<std::string> output_;
-  bool raw_ = false;
+  std::optional<std::string> format_;
+  PredictOptions options_;
+  Scorer::Extras extras_;
+  FeatureBatches::OtherColumns others_;
   Running running_;
 };
 

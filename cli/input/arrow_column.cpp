@@ -101,40 +101,31 @@ Piece seconds(const arrow::ChunkedArray& column, Clock clock, const std::string&
   });
 }
 
-/// Any column as text, which is empty where a value is missing.
-class ColumnText {
- public:
-  ColumnText(const arrow::ChunkedArray& column, const std::string& path) {
-    cells_.reserve(static_cast<std::size_t>(column.length()));
-    for (const Array& chunk : column.chunks()) {
-      if (chunk->type_id() != Type::DICTIONARY) {
-        append(chunk, cells_, path);
-        continue;
-      }
-      const auto& encoded = static_cast<const arrow::DictionaryArray&>(*chunk);
-      std::vector<std::string_view> words;
-      append(encoded.dictionary(), words, path);
-      const auto codes = cast<arrow::Int64Array>(encoded.indices(), path);
-      for (const auto code : *codes) {
-        cells_.push_back(code ? words[static_cast<std::size_t>(*code)] : "");
-      }
+}  // namespace
+
+ColumnText::ColumnText(const arrow::ChunkedArray& column, const std::string& path) {
+  cells_.reserve(static_cast<std::size_t>(column.length()));
+  for (const Array& chunk : column.chunks()) {
+    if (chunk->type_id() != Type::DICTIONARY) {
+      append(chunk, cells_, path);
+      continue;
+    }
+    const auto& encoded = static_cast<const arrow::DictionaryArray&>(*chunk);
+    std::vector<std::string_view> words;
+    append(encoded.dictionary(), words, path);
+    const auto codes = cast<arrow::Int64Array>(encoded.indices(), path);
+    for (const auto code : *codes) {
+      cells_.push_back(code ? words[static_cast<std::size_t>(*code)] : "");
     }
   }
+}
 
-  [[nodiscard]] const std::vector<std::string_view>& cells() const { return cells_; }
-
- private:
-  void append(const Array& array, std::vector<std::string_view>& out, const std::string& path) {
-    const auto& text = owners_.emplace_back(cast<arrow::LargeStringArray>(array, path));
-    const bool floating = arrow::is_floating(array->type_id());
-    for (const auto cell : *text) out.push_back(!cell || (floating && cell == "nan") ? "" : *cell);
-  }
-
-  std::vector<std::shared_ptr<arrow::LargeStringArray>> owners_;
-  std::vector<std::string_view> cells_;
-};
-
-}  // namespace
+void ColumnText::append(const Array& array, std::vector<std::string_view>& out,
+                        const std::string& path) {
+  const auto& text = owners_.emplace_back(cast<arrow::LargeStringArray>(array, path));
+  const bool floating = arrow::is_floating(array->type_id());
+  for (const auto cell : *text) out.push_back(!cell || (floating && cell == "nan") ? "" : *cell);
+}
 
 bool is_learnable(const arrow::DataType& type) {
   const Type::type id = type.id();

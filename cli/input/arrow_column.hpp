@@ -2,7 +2,10 @@
 
 #include <arrow/type_fwd.h>
 
+#include <memory>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "input/piece.hpp"
 
@@ -10,6 +13,21 @@ namespace shardboost::cli {
 
 /// False for lists, structs, maps, intervals and raw bytes of a fixed size.
 bool is_learnable(const arrow::DataType& type);
+
+/// A column of a learnable type as text, which is empty where a value is missing.
+class ColumnText {
+ public:
+  ColumnText(const arrow::ChunkedArray& column, const std::string& path);
+
+  [[nodiscard]] const std::vector<std::string_view>& cells() const { return cells_; }
+
+ private:
+  void append(const std::shared_ptr<arrow::Array>& array, std::vector<std::string_view>& out,
+              const std::string& path);
+
+  std::vector<std::shared_ptr<arrow::LargeStringArray>> owners_;
+  std::vector<std::string_view> cells_;
+};
 
 /// Converts a column of a learnable type. Text stays text unless `reading` asks for numbers.
 Piece convert_column(const arrow::ChunkedArray& column, Reading reading, const std::string& path);

@@ -2,13 +2,20 @@
 
 #include <arrow/result.h>
 
+#include <cerrno>
 #include <new>
 #include <string>
+#include <system_error>
 #include <utility>
 
 #include "shardboost/runtime/error.hpp"
 
 namespace shardboost::cli {
+
+/// What `errno` says of a file.
+inline InputError system_failure(const std::string& path) {
+  return InputError(path + ": " + std::generic_category().message(errno));
+}
 
 /// Unless memory ran out, a failure to read is the fault of the file.
 inline void check(const arrow::Status& status, const std::string& path) {

@@ -69,13 +69,15 @@ std::optional<BadCell> first_stray(std::string_view name, Reading reading, const
 
 }  // namespace
 
+std::string not_utf8_problem(std::string_view cell, std::string_view column) {
+  return fmt::format("{} in the column {} is not UTF-8 text; save the file as UTF-8", quote(cell),
+                     quote(column));
+}
+
 ColumnKind decide_kind(std::string_view name, Reading reading, const std::vector<Piece>& pieces) {
   const Census census = census_of(pieces);
   if (const Census::Tally& cell = census[CellKind::not_utf8]; cell.count > 0) {
-    return {.bad_cell = BadCell{cell.first_row,
-                                fmt::format("{} in the column {} is not UTF-8 text; save the file "
-                                            "as UTF-8",
-                                            quote(cell.first_text), quote(name))}};
+    return {.bad_cell = BadCell{cell.first_row, not_utf8_problem(cell.first_text, name)}};
   }
   if (reading == Reading::text) return {.text = true};
 

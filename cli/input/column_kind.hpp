@@ -20,6 +20,8 @@ struct ColumnKind {
   std::optional<BadCell> bad_cell = std::nullopt;
 };
 
+std::string not_utf8_problem(std::string_view cell, std::string_view column);
+
 /// Decides on all of a column's pieces. A column is numeric if at least half of its filled cells
 /// are numbers, or dates, or times; any other cell in it is then a mistake and never a category.
 ColumnKind decide_kind(std::string_view name, Reading reading, const std::vector<Piece>& pieces);

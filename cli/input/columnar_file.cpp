@@ -8,6 +8,8 @@
 #include <parquet/arrow/schema.h>
 
 #include <algorithm>
+#include <numeric>
+#include <set>
 
 #include "input/arrow_column.hpp"
 #include "input/arrow_status.hpp"
@@ -26,32 +28,34 @@ class ColumnarFile : public TableFile {
   [[nodiscard]] bool has_header_line() const final { return false; }
 
   FileContents read(const std::vector<FileColumn>& columns, ThreadPool& pool) final {
-    std::vector<int> fields;
-    for (const FileColumn& column : columns) {
-      fields.push_back(static_cast<int>(column.position));
-      check_learnable(*schema_->field(fields.back()));
-    }
-    std::ranges::sort(fields);
-
-    check(arrow::SetCpuThreadPoolCapacity(pool.size()), path());
-    auto table = read_fields(fields);
-    FileContents contents{std::vector<std::vector<Piece>>(columns.size()), {path(), "row", {}}};
-    contents.rows.lines.add(1, table->num_rows());
-    // Each column is freed as soon as it is converted.
-    arrow::ChunkedArrayVector sources;
-    for (const FileColumn& column : columns) {
-      const auto field = std::ranges::lower_bound(fields, static_cast<int>(column.position));
-      sources.push_back(table->column(static_cast<int>(field - fields.begin())));
-    }
-    check(table->Validate(), path());
-    table.reset();
-    pool.run(std::ssize(columns), [&](Index task, int) {
-      const auto column = static_cast<std::size_t>(task);
-      const auto source = std::move(sources[column]);
-      check(source->ValidateFull(), path());
-      contents.columns[column].push_back(convert_column(*source, columns[column].reading, path()));
-    });
+    const std::vector<int> fields = prepare(columns, {}, pool);
+    FileContents contents = convert(read_fields(fields), fields, columns, {}, pool, 0);
     arrow::default_memory_pool()->ReleaseUnused();
+    return contents;
+  }
+
+  FileContents read_batch(const std::vector<FileColumn>& columns,
+                          const std::vector<std::size_t>& kept, ThreadPool& pool) final {
+    release_pages();
+    const std::vector<int> fields = prepare(columns, kept, pool);
+    const Index wanted = divide_up(batch_bytes / sizeof(double), std::ssize(fields));
+    arrow::RecordBatchVector parts;
+    Index rows = 0;
+    while (rows < wanted) {
+      if (!rest_) rest_ = next_batch(fields, wanted);
+      if (!rest_) break;
+      check(rest_->Validate(), path());
+      const Index count = std::min(rest_->num_rows(), wanted - rows);
+      parts.push_back(rest_->Slice(0, count));
+      rest_ = count < rest_->num_rows() ? rest_->Slice(count) : nullptr;
+      rows += count;
+    }
+    arrow::FieldVector chosen;
+    for (const int field : fields) chosen.push_back(schema_->field(field));
+    auto table = checked(arrow::Table::FromRecordBatches(arrow::schema(chosen), parts), path());
+    FileContents contents = convert(std::move(table), fields, columns, kept, pool, rows_read_);
+    rows_read_ += rows;
+    contents.last = rows < wanted;
     return contents;
   }
 
@@ -72,6 +76,55 @@ class ColumnarFile : public TableFile {
  private:
   /// `fields` ascend.
   virtual std::shared_ptr<arrow::Table> read_fields(const std::vector<int>& fields) = 0;
+  /// Null at the end. A format that has a choice gives `rows` at a time.
+  virtual std::shared_ptr<arrow::RecordBatch> next_batch(const std::vector<int>& fields,
+                                                         Index rows) = 0;
+
+  /// The fields to read, ascending.
+  std::vector<int> prepare(const std::vector<FileColumn>& columns,
+                           const std::vector<std::size_t>& kept, const ThreadPool& pool) const {
+    std::set<int> fields;
+    for (const FileColumn& column : columns) {
+      check_learnable(*schema_->field(static_cast<int>(column.position)));
+      fields.insert(static_cast<int>(column.position));
+    }
+    for (const std::size_t position : kept) {
+      const arrow::Field& field = *schema_->field(static_cast<int>(position));
+      if (arrow::is_nested(field.type()->id())) {
+        throw InputError(fmt::format("{}: cannot keep the column {}, of the nested type {}", path(),
+                                     quote(field.name()), field.type()->ToString()));
+      }
+      fields.insert(static_cast<int>(position));
+    }
+    check(arrow::SetCpuThreadPoolCapacity(pool.size()), path());
+    return {fields.begin(), fields.end()};
+  }
+
+  FileContents convert(std::shared_ptr<arrow::Table> table, const std::vector<int>& fields,
+                       const std::vector<FileColumn>& columns, const std::vector<std::size_t>& kept,
+                       ThreadPool& pool, Index rows_before) const {
+    check(table->Validate(), path());
+    FileContents contents{std::vector<std::vector<Piece>>(columns.size()), {path(), "row", {}}};
+    contents.rows.lines.add(rows_before + 1, table->num_rows());
+    const auto column_at = [&](std::size_t position) {
+      const auto field = std::ranges::lower_bound(fields, static_cast<int>(position));
+      return table->column(static_cast<int>(field - fields.begin()));
+    };
+    for (const std::size_t position : kept) {
+      check(contents.kept.emplace_back(column_at(position))->ValidateFull(), path());
+    }
+    // Each column is freed as soon as it is converted.
+    arrow::ChunkedArrayVector sources;
+    for (const FileColumn& column : columns) sources.push_back(column_at(column.position));
+    table.reset();
+    pool.run(std::ssize(columns), [&](Index task, int) {
+      const auto column = static_cast<std::size_t>(task);
+      const auto source = std::move(sources[column]);
+      check(source->ValidateFull(), path());
+      contents.columns[column].push_back(convert_column(*source, columns[column].reading, path()));
+    });
+    return contents;
+  }
 
   void check_learnable(const arrow::Field& field) const {
     if (is_learnable(*field.type())) return;
@@ -82,6 +135,9 @@ class ColumnarFile : public TableFile {
 
   std::shared_ptr<arrow::Schema> schema_;
   std::vector<std::string> names_;
+  /// What the last batch left of the file's.
+  std::shared_ptr<arrow::RecordBatch> rest_;
+  Index rows_read_ = 0;
 };
 
 class ParquetFile final : public ColumnarFile {
@@ -103,24 +159,41 @@ class ParquetFile final : public ColumnarFile {
   }
 
  private:
-  std::shared_ptr<arrow::Table> read_fields(const std::vector<int>& fields) override {
-    // Parquet numbers the leaves of nested columns, not the columns.
+  /// Parquet numbers the leaves of nested columns, not the columns.
+  [[nodiscard]] std::vector<int> leaves_of(const std::vector<int>& fields) const {
     std::vector<int> leaves;
     leaves.reserve(fields.size());
     for (const int field : fields) {
       leaves.push_back(
           reader_->manifest().schema_fields[static_cast<std::size_t>(field)].column_index);
     }
-    return checked(reader_->ReadTable(leaves), path());
+    return leaves;
+  }
+
+  std::shared_ptr<arrow::Table> read_fields(const std::vector<int>& fields) override {
+    return checked(reader_->ReadTable(leaves_of(fields)), path());
+  }
+
+  std::shared_ptr<arrow::RecordBatch> next_batch(const std::vector<int>& fields,
+                                                 Index rows) override {
+    if (!batches_) {
+      std::vector<int> groups(reader_->num_row_groups());
+      std::iota(groups.begin(), groups.end(), 0);
+      reader_->set_batch_size(rows);
+      batches_ = checked(reader_->GetRecordBatchReader(groups, leaves_of(fields)), path());
+    }
+    return checked(batches_->Next(), path());
   }
 
   std::unique_ptr<parquet::arrow::FileReader> reader_;
+  std::unique_ptr<arrow::RecordBatchReader> batches_;
 };
 
 class IpcFile final : public ColumnarFile {
  public:
   explicit IpcFile(FileBytes file) : ColumnarFile(std::move(file)) {
-    set_schema(is_stream() ? open_stream({})->schema() : open_file({})->schema());
+    if (is_stream()) batches_ = open_stream({});
+    set_schema(is_stream() ? batches_->schema() : open_file({})->schema());
   }
 
  private:
@@ -130,7 +203,8 @@ class IpcFile final : public ColumnarFile {
 
   [[nodiscard]] std::shared_ptr<arrow::RecordBatchReader> open_stream(
       const Options& options) const {
-    return checked(arrow::ipc::RecordBatchStreamReader::Open(input(), options), path());
+    return checked(
+        arrow::ipc::RecordBatchStreamReader::Open(stream() ? stream() : input(), options), path());
   }
   [[nodiscard]] std::shared_ptr<arrow::ipc::RecordBatchFileReader> open_file(
       const Options& options) const {
@@ -143,6 +217,25 @@ class IpcFile final : public ColumnarFile {
     return checked(is_stream() ? open_stream(options)->ToTable() : open_file(options)->ToTable(),
                    path());
   }
+
+  std::shared_ptr<arrow::RecordBatch> next_batch(const std::vector<int>& fields,
+                                                 Index /*rows*/) override {
+    if (is_stream()) {
+      const auto batch = checked(batches_->Next(), path());
+      return batch ? checked(batch->SelectColumns(fields), path()) : nullptr;
+    }
+    if (!file_) {
+      Options options;
+      options.included_fields = fields;
+      file_ = open_file(options);
+    }
+    if (batches_read_ == file_->num_record_batches()) return nullptr;
+    return checked(file_->ReadRecordBatch(batches_read_++), path());
+  }
+
+  std::shared_ptr<arrow::RecordBatchReader> batches_;
+  std::shared_ptr<arrow::ipc::RecordBatchFileReader> file_;
+  int batches_read_ = 0;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <sstream>
 #include <unordered_map>
 #include <utility>
 
@@ -105,10 +106,26 @@ Column view(const std::string& name, Values& values) {
   return {name, ColumnType::float64, std::get<std::vector<double>>(values).data(), sizeof(double)};
 }
 
+LoadedTable join(const std::vector<ColumnRequest>& requests, const std::vector<bool>& is_text,
+                 std::vector<std::vector<Piece>> columns, RowPlaces places, ThreadPool& pool) {
+  const auto storage = std::make_shared<std::vector<Values>>(requests.size());
+  pool.run(std::ssize(requests), [&](Index task, int) {
+    const auto column = static_cast<std::size_t>(task);
+    std::vector<Piece> parts = std::move(columns[column]);
+    (*storage)[column] = is_text[column] ? join_words(parts) : join_numbers(std::move(parts));
+  });
+  Table table{.rows = 0, .columns = {}, .storage = storage};
+  for (const FileRows& file : places) table.rows += file.lines.rows();
+  for (std::size_t column = 0; column < requests.size(); ++column) {
+    table.columns.push_back(view(requests[column].name, (*storage)[column]));
+  }
+  return {std::move(table), std::move(places)};
+}
+
 }  // namespace
 
-DataFiles::DataFiles(const std::vector<std::string>& paths, BareRows bare_rows) {
-  for (const std::string& path : paths) files_.push_back(open_table_file(path, bare_rows));
+DataFiles::DataFiles(const std::vector<std::string>& paths, BareRows bare_rows, Pace pace) {
+  for (const std::string& path : paths) files_.push_back(open_table_file(path, bare_rows, pace));
 }
 
 std::string DataFiles::description() const {
@@ -118,6 +135,19 @@ std::string DataFiles::description() const {
 
 const std::string& DataFiles::resolve(const std::string& name) const {
   return names()[NameIndex(*files_[0]).position(name)];
+}
+
+std::vector<std::string> DataFiles::resolve_lists(const std::vector<std::string>& lists) const {
+  std::vector<std::string> found;
+  for (const std::string& list : lists) {
+    std::istringstream items(list);
+    const char separator = has(list) ? '\0' : ',';
+    for (std::string item; std::getline(items, item, separator);) {
+      const std::string& name = resolve(item);
+      if (std::ranges::count(found, name) == 0) found.push_back(name);
+    }
+  }
+  return found;
 }
 
 bool DataFiles::has(const std::string& name) const { return NameIndex(*files_[0]).has(name); }
@@ -170,22 +200,27 @@ LoadedTable DataFiles::read(const std::vector<ColumnRequest>& requests, ThreadPo
     }
   }
 
-  const auto storage = std::make_shared<std::vector<Values>>(requests.size());
-  pool.run(std::ssize(requests), [&](Index task, int) {
-    const auto column = static_cast<std::size_t>(task);
-    std::vector<Piece> parts = std::move(pieces.columns[column]);
-    (*storage)[column] = is_text[column] ? join_words(parts) : join_numbers(std::move(parts));
-  });
-
+  LoadedTable loaded =
+      join(requests, is_text, std::move(pieces.columns), std::move(pieces.places), pool);
   // The pieces were as large as the table, and too small for the allocator to return by itself.
   malloc_trim(0);
+  return loaded;
+}
 
-  Table table{.rows = 0, .columns = {}, .storage = storage};
-  for (const FileRows& file : pieces.places) table.rows += file.lines.rows();
-  for (std::size_t column = 0; column < requests.size(); ++column) {
-    table.columns.push_back(view(requests[column].name, (*storage)[column]));
-  }
-  return {std::move(table), std::move(pieces.places)};
+LoadedBatch DataFiles::read_batch(const std::vector<ColumnRequest>& requests,
+                                  const std::vector<std::string>& kept, ThreadPool& pool,
+                                  Console& console) {
+  TableFile& file = *files_[0];
+  const NameIndex index(file);
+  std::vector<std::size_t> positions;
+  positions.reserve(kept.size());
+  for (const std::string& name : kept) positions.push_back(index.position(name));
+  FileContents contents = file.read_batch(find_columns(file, requests), positions, pool);
+  RowPlaces places{std::move(contents.rows)};
+  const std::vector<bool> is_text = decide_kinds(requests, contents.columns, places);
+  for (const std::string& warning : contents.warnings) console.warning(warning);
+  return {join(requests, is_text, std::move(contents.columns), std::move(places), pool),
+          std::move(contents.kept), contents.last};
 }
 
 }  // namespace shardboost::cli

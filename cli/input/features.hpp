@@ -4,14 +4,9 @@
 #include <vector>
 
 #include "input/data_files.hpp"
-#include "shardboost/schema.hpp"
 
 /// Reading features that are known from training.
 namespace shardboost::cli {
-
-/// The features of `schema`, and a row for every row of the files.
-LoadedTable read_features(const std::vector<std::string>& paths, const Schema& schema, int threads,
-                          Console& console);
 
 inline Reading reading_of(bool categorical) {
   return categorical ? Reading::text : Reading::number;
@@ -19,6 +14,8 @@ inline Reading reading_of(bool categorical) {
 
 /// Spells a column's values as `known` does, and warns if it has none of them.
 void match_categories(Column& column, const std::vector<std::string>& known, Console& console);
+void warn_of_unknown(const std::string& column, const std::vector<std::string>& values,
+                     Console& console);
 
 /// Says what was read.
 void describe(const DataFiles& files, const Table& features, Console& console);

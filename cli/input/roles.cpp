@@ -6,7 +6,6 @@
 #include <array>
 #include <map>
 #include <set>
-#include <sstream>
 
 #include "input/categories.hpp"
 #include "input/column_kind.hpp"
@@ -18,15 +17,9 @@ namespace {
 
 bool is_text(const Column& column) { return column.type == ColumnType::category; }
 
-/// A name that has a comma in it is taken whole.
 std::set<std::string> resolve_lists(const DataFiles& files, const std::vector<std::string>& lists) {
-  std::set<std::string> names;
-  for (const std::string& list : lists) {
-    std::istringstream items(list);
-    const char separator = files.has(list) ? '\0' : ',';
-    for (std::string name; std::getline(items, name, separator);) names.insert(files.resolve(name));
-  }
-  return names;
+  const std::vector<std::string> names = files.resolve_lists(lists);
+  return {names.begin(), names.end()};
 }
 
 void require_rows(const DataFiles& files, const Table& table) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <arrow/io/type_fwd.h>
+#include <arrow/type_fwd.h>
+
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -12,12 +15,21 @@
 
 namespace shardboost::cli {
 
-/// A file's whole contents, mapped or decompressed.
+/// A file's contents: mapped, decompressed or, for reading in batches, still to come.
 struct FileBytes {
   std::string path;
   std::string_view bytes;
   std::shared_ptr<const void> owner;
+  bool mapped = false;
+  /// If set, the contents come from this instead.
+  std::shared_ptr<arrow::io::InputStream> stream = nullptr;
 };
+
+/// Which of `TableFile::read` and `TableFile::read_batch` is to be used.
+enum class Pace : std::uint8_t { whole, batches };
+
+/// About how much of a file makes a batch.
+inline constexpr std::size_t batch_bytes = 16 << 20;
 
 /// What becomes of a CSV line that has separators and no values. Empty lines are always skipped.
 enum class BareRows : std::uint8_t { skip, keep };
@@ -32,6 +44,10 @@ struct FileContents {
   std::vector<std::vector<Piece>> columns;
   FileRows rows;
   std::vector<std::string> warnings = {};
+  /// The columns that were to be kept as they are: text from CSV, else of their own types.
+  std::vector<std::shared_ptr<arrow::ChunkedArray>> kept = {};
+  /// Whether the file has no more rows.
+  bool last = true;
 };
 
 /// One file in any format. Throws InputError, naming the file, for whatever is wrong with it.
@@ -49,16 +65,24 @@ class TableFile {
   [[nodiscard]] virtual bool has_header_line() const = 0;
   /// No column may be asked for twice in one call.
   virtual FileContents read(const std::vector<FileColumn>& columns, ThreadPool& pool) = 0;
+  /// The next rows, which may be none. Each call must ask for the same columns.
+  virtual FileContents read_batch(const std::vector<FileColumn>& columns,
+                                  const std::vector<std::size_t>& kept, ThreadPool& pool) = 0;
 
  protected:
   [[nodiscard]] std::string_view bytes() const { return file_.bytes; }
+  [[nodiscard]] const std::shared_ptr<arrow::io::InputStream>& stream() const {
+    return file_.stream;
+  }
+  /// Takes what has been read of a mapped file out of the process's memory. It stays readable.
+  void release_pages() const;
 
  private:
   FileBytes file_;
 };
 
 /// The contents decide the format and the compression, so pipes and any extension work.
-std::unique_ptr<TableFile> open_table_file(const std::string& path, BareRows bare_rows);
+std::unique_ptr<TableFile> open_table_file(const std::string& path, BareRows bare_rows, Pace pace);
 
 std::unique_ptr<TableFile> open_csv(FileBytes file, BareRows bare_rows);
 std::unique_ptr<TableFile> open_parquet(FileBytes file);

@@ -5,26 +5,22 @@
 #include <string>
 #include <vector>
 
-#include "output/console.hpp"
-#include "output/outputs.hpp"
-#include "shardboost/model.hpp"
+#include "output/result_writer.hpp"
 
 namespace shardboost::cli {
 
+/// Out-of-fold predictions. Rows that no fold tests have NaN and the fold -1.
 struct PredictionsCsv {
   const Predictions& predictions;
   /// Empty for regression.
   const std::vector<std::string>& classes;
-  /// Whether the predictions are margins.
-  bool raw = false;
-  /// A last column, if there are any.
+  /// One for each row, repeat after repeat.
   std::span<const std::int32_t> fold_ids = {};
+  /// The model's `quantile_alpha`.
+  std::span<const double> quantiles = {};
 };
 
-/// Writes a header and a line for each row. Numbers read back to the same double.
+/// Writes a header and a line for each row: the columns of `predict`, and then the folds.
 void write_csv(const PredictionsCsv& csv, int threads, Sink sink);
-
-/// Says so if a spreadsheet would run a class label, which `write_csv` therefore marks as text.
-void warn_of_formulas(const std::vector<std::string>& classes, Console& console);
 
 }  // namespace shardboost::cli

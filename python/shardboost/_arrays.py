@@ -177,4 +177,4 @@ def _text_column(values: NDArray[Any], name: str) -> _native.Column:
 
 
 def as_offset(values: ArrayLike | None) -> _native.Column | None:
-    return None if values is None else _numeric_column(_as_vector(values, "offset"), "offset")
+    return None if values is None else as_numbers(values, "offset")

@@ -1,0 +1,148 @@
+#include <arrow/array/builder_binary.h>
+#include <arrow/array/builder_primitive.h>
+#include <arrow/compute/cast.h>
+#include <arrow/io/interfaces.h>
+#include <arrow/table.h>
+#include <fmt/core.h>
+#include <parquet/arrow/writer.h>
+#include <parquet/exception.h>
+
+#include <cmath>
+
+#include "data/text.hpp"
+#include "output/result_writer.hpp"
+
+namespace shardboost::cli {
+namespace {
+
+using Array = std::shared_ptr<arrow::Array>;
+using Chunks = std::shared_ptr<arrow::ChunkedArray>;
+
+template <class T>
+T made(arrow::Result<T> result) {
+  PARQUET_THROW_NOT_OK(result.status());
+  return std::move(result).ValueUnsafe();
+}
+
+/// Collects what Parquet writes, so that a sink's exceptions need not pass through it.
+class Pending final : public arrow::io::OutputStream {
+ public:
+  arrow::Status Close() override { return arrow::Status::OK(); }
+  [[nodiscard]] bool closed() const override { return false; }
+  [[nodiscard]] arrow::Result<std::int64_t> Tell() const override { return position_; }
+
+  using arrow::io::OutputStream::Write;
+  arrow::Status Write(const void* data, std::int64_t size) override {
+    bytes_.append(static_cast<const char*>(data), size);
+    position_ += size;
+    return arrow::Status::OK();
+  }
+
+  void pass_to(Sink sink) {
+    sink(bytes_);
+    bytes_.clear();
+  }
+
+ private:
+  std::string bytes_;
+  std::int64_t position_ = 0;
+};
+
+template <class T>
+Array to_array(Strided<T> cells, Index rows) {
+  typename arrow::CTypeTraits<T>::BuilderType builder;
+  PARQUET_THROW_NOT_OK(builder.Reserve(rows));
+  for (Index row = 0; row < rows; ++row) {
+    if (std::is_integral_v<T> ? cells[row] < 0 : std::isnan(cells[row])) {
+      builder.UnsafeAppendNull();
+    } else {
+      builder.UnsafeAppend(cells[row]);
+    }
+  }
+  return made(builder.Finish());
+}
+
+/// Numeric labels become integers if they all are, else doubles.
+Array to_array(const Labels& labels, Index rows) {
+  arrow::StringBuilder texts;
+  PARQUET_THROW_NOT_OK(texts.AppendValues(*labels.classes));
+  Array classes = made(texts.Finish());
+  if (labels.numeric) {
+    const auto whole = arrow::compute::Cast(*classes, arrow::int64());
+    classes = whole.ok() ? *whole : made(arrow::compute::Cast(*classes, arrow::float64()));
+  }
+  const Array coded =
+      made(arrow::DictionaryArray::FromArrays(to_array(labels.codes, rows), classes));
+  return made(arrow::compute::Cast(*coded, classes->type()));
+}
+
+class ParquetWriter final : public ResultWriter {
+ public:
+  explicit ParquetWriter(Sink sink) : sink_(sink) {}
+
+  void write(const ResultColumns& results) override {
+    const auto to_chunks = [&]<class Cells>(const Cells& cells) -> Chunks {
+      if constexpr (std::is_same_v<Cells, Chunks>) {
+        return cells;
+      } else {
+        return std::make_shared<arrow::ChunkedArray>(to_array(cells, results.rows()));
+      }
+    };
+    arrow::ChunkedArrayVector columns;
+    for (const ResultColumn& column : results.columns()) {
+      columns.push_back(std::visit(to_chunks, column.cells));
+    }
+    if (!file_) open(results.distinct_names(), columns);
+    check_types(columns);
+    const auto table = arrow::Table::Make(file_->schema(), columns, results.rows());
+    for (const auto& batch : arrow::TableBatchReader(table)) {
+      PARQUET_THROW_NOT_OK(file_->WriteRecordBatch(*made(batch)));
+    }
+    pending_->pass_to(sink_);
+  }
+
+  void finish() override {
+    PARQUET_THROW_NOT_OK(file_->Close());
+    pending_->pass_to(sink_);
+  }
+
+ private:
+  void open(const std::vector<std::string>& names, const arrow::ChunkedArrayVector& columns) {
+    // A row group stays in memory until it is whole.
+    constexpr Index values_per_group = 1 << 22;
+    parquet::WriterProperties::Builder properties;
+    properties.compression(parquet::Compression::SNAPPY);
+    properties.max_row_group_length(
+        std::clamp<Index>(values_per_group / std::ssize(columns), 1 << 10, 1 << 20));
+    arrow::FieldVector fields;
+    for (std::size_t k = 0; k < names.size(); ++k) {
+      fields.push_back(arrow::field(names[k], columns[k]->type()));
+      if (columns[k]->type()->id() == arrow::Type::DOUBLE) properties.disable_dictionary(names[k]);
+    }
+    file_ = made(parquet::arrow::FileWriter::Open(
+        arrow::Schema(fields), arrow::default_memory_pool(), pending_, properties.build(),
+        parquet::ArrowWriterProperties::Builder().store_schema()->build()));
+  }
+
+  void check_types(const arrow::ChunkedArrayVector& columns) const {
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+      const arrow::Field& field = *file_->schema()->field(static_cast<int>(k));
+      if (field.type()->Equals(columns[k]->type())) continue;
+      throw InputError(fmt::format(
+          "the kept column {} is {} in one file and {} in another; score them apart, or write CSV",
+          quote(field.name()), field.type()->ToString(), columns[k]->type()->ToString()));
+    }
+  }
+
+  Sink sink_;
+  std::shared_ptr<Pending> pending_ = std::make_shared<Pending>();
+  std::unique_ptr<parquet::arrow::FileWriter> file_;
+};
+
+}  // namespace
+
+std::unique_ptr<ResultWriter> make_parquet_writer(Sink sink) {
+  return std::make_unique<ParquetWriter>(sink);
+}
+
+}  // namespace shardboost::cli
