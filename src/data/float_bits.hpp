@@ -15,9 +15,10 @@ SB_HOST_DEVICE inline Key sort_key(Real value) {
   return (bits & sign) != 0 ? Key{0} - bits : bits | sign;
 }
 
-SB_HOST_DEVICE inline double from_sort_key(std::uint64_t key) {
-  constexpr std::uint64_t sign = std::uint64_t{1} << 63;
-  return bits_as<double>((key & sign) != 0 ? key & ~sign : 0 - key);
+template <class Real = double, class Key>
+SB_HOST_DEVICE inline Real from_sort_key(Key key) {
+  constexpr Key sign = Key{1} << (8 * sizeof(Key) - 1);
+  return bits_as<Real>((key & sign) != 0 ? key & ~sign : Key{0} - key);
 }
 
 /// For exponents from -126 to 127.

@@ -24,7 +24,8 @@ constexpr auto objective_names = [] {
   std::ranges::transform(objective_traits, names.begin(), &ObjectiveTraits::name);
   return names;
 }();
-constexpr std::array<std::string_view, 3> grow_policy_names{"depthwise", "lossguide", "symmetric"};
+constexpr std::array<std::string_view, 4> grow_policy_names{"depthwise", "lossguide", "symmetric",
+                                                            "alternating"};
 
 constexpr Real positive{};
 constexpr Real not_negative{.zero_allowed = true};
@@ -72,9 +73,11 @@ const std::vector<Entry>& entries() {
       {"learning_rate", {"eta"}, &P::learning_rate, positive,
        "The factor on each tree's leaves."},
       {"grow_policy", {}, &P::grow_policy, Choice<GrowPolicy, grow_policy_names>{},
-       "The order in which nodes are split."},
+       "depthwise splits level by level and lossguide the best leaf first; symmetric gives all "
+       "nodes of a level one split; alternating takes depthwise and symmetric trees in turn."},
       {"max_depth", {}, &P::max_depth, Whole{.low = 0, .high = max_tree_depth},
-       "The most splits from a tree's root to a leaf; 0 sets no limit, though none is deeper than 64."},
+       "The most splits from a tree's root to a leaf; 0 sets no limit, though none is deeper "
+       "than 64."},
       {"max_leaves", {}, &P::max_leaves, Whole{.low = 0},
        "The most leaves in a tree; 0 sets no limit."},
       {"max_bin", {}, &P::max_bin, Whole{.low = 2, .high = max_feature_bins},
@@ -90,7 +93,8 @@ const std::vector<Entry>& entries() {
       {"min_child_samples", {}, &P::min_child_samples, Whole{},
        "The fewest rows in a leaf."},
       {"max_delta_step", {}, &P::max_delta_step, not_negative,
-       "The largest leaf value before the learning rate; 0 sets no limit. count:poisson takes 0.7."},
+       "The largest leaf value before the learning rate; 0 sets no limit. count:poisson takes "
+       "0.7."},
       {"subsample", {}, &P::subsample, fraction,
        "The share of rows drawn for each round."},
       {"colsample_bytree", {}, &P::colsample_bytree, fraction,

@@ -35,11 +35,6 @@ struct WeighBelow {
   }
 };
 
-float float_from_sort_key(std::uint32_t key) {
-  constexpr std::uint32_t sign = 1U << 31;
-  return bits_as<float>((key & sign) != 0 ? key & ~sign : 0 - key);
-}
-
 /// Settles the bits of each quantile from the top down, which needs no sort and only sums between
 /// shards. It finds the lowest label that has the level's share of the weight at or below it.
 void start_at_quantiles(Shard team, Index rows, const std::vector<double>& levels,
@@ -62,7 +57,7 @@ void start_at_quantiles(Shard team, Index rows, const std::vector<double>& level
   }
   for (std::size_t tree = 0; tree < probes.size(); ++tree) {
     folds[tree / levels.size()].start.intercepts[tree % levels.size()] =
-        float_from_sort_key(probes[tree].key);
+        from_sort_key<float>(probes[tree].key);
   }
 }
 
