@@ -19,7 +19,7 @@ std::atomic<IdleSet*> idle_set = nullptr;
 
 /// With the threads counted, and `auto` replaced by a GPU that is running and worth the trip.
 Resources settled(const Resources& resources, double core_seconds) {
-  constexpr double round_trip_seconds = 1e-3;
+  constexpr double round_trip_seconds = 5e-4;
   Resources wanted{resources.devices, host_threads(resources)};
   if (wanted.devices == "auto" && core_seconds / wanted.threads > round_trip_seconds) {
     if (const auto gpus = started_gpus(); !gpus.empty()) wanted.devices = gpus[0].name();

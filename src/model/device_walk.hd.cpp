@@ -25,20 +25,23 @@ class Blocks {
   }
   [[nodiscard]] const TreeEntry* trees() const { return entries_.data() + job_.trees.begin; }
 
-  /// `launch` queues a block's work, `fetch` waits for its results, and `finish` uses them while
-  /// the device has the next block.
+  /// `launch` queues a block's work, `fetch` waits for its results, and `finish` uses them. Each
+  /// comes where the device has something else to do: a block is binned during the work on the one
+  /// before it, and travels while the one before that is finished.
   void run(const Binner& binner, FunctionRef<void(Range)> launch, FunctionRef<void(Range)> fetch,
            FunctionRef<void(Range)> finish) {
-    Range last;
-    for (Index first = job_.rows.begin; last.size() > 0 || first < job_.rows.end;) {
+    const Index count = divide_up(job_.rows.size(), rows_);
+    const auto on_block = [&](Index block, FunctionRef<void(Range)> action) {
+      if (block < 0 || block >= count) return;
+      const Index first = job_.rows.begin + block * rows_;
+      action({first, std::min(job_.rows.end, first + rows_)});
+    };
+    for (Index block = 0; block < count + 2; ++block) {
       job_.step();
-      const Range next{first, std::min(job_.rows.end, first + rows_)};
-      matrix_.fill(0, binner, next);
-      if (last.size() > 0) fetch(last);
-      if (next.size() > 0) launch(next);
-      if (last.size() > 0) finish(last);
-      last = next;
-      first = next.end;
+      on_block(block, [&](Range rows) { matrix_.fill(0, binner, rows); });
+      on_block(block - 2, finish);
+      on_block(block - 1, fetch);
+      on_block(block, launch);
     }
   }
 
@@ -63,6 +66,18 @@ class Blocks {
   Buffer<TreeEntry> entries_;
   BinnedMatrix matrix_;
 };
+
+/// A block's results fill too few huge pages for all threads to have their own, and threads that
+/// first touch the same one queue for it. So each page is touched beforehand.
+template <class T>
+void touch_pages(const ShardJob& job, T* out, Index per_row) {
+  constexpr Index page = 4096 / sizeof(T);
+  T* const own = out + job.rows.begin * per_row;
+  job.stream.pool().run_ranges(job.rows.size() * per_row, 512 * page, [&](Range part, int worker) {
+    if (worker == 0) job.step();
+    for (Index place = part.begin; place < part.end; place += page) own[place] = 0;
+  });
+}
 
 struct FindLeaves {
   BinnedForest forest;
@@ -116,6 +131,7 @@ void predict_on_device(const ShardJob& job, const BinnedTrees& trees, const Binn
                    rows.size());
     });
   };
+  touch_pages(job, writer.out, writer.response.outputs());
   blocks.run(binner, launch, fetch, finish);
 }
 
@@ -131,6 +147,7 @@ void find_leaves(const ShardJob& job, const BinnedTrees& trees, const Binner& bi
   const auto fetch = [&](Range rows) {
     job.stream.download(out + rows.begin * count, leaves.data(), rows.size() * count * sizeof *out);
   };
+  touch_pages(job, out, count);
   blocks.run(binner, launch, fetch, [](Range /*rows*/) {});
 }
 
