@@ -1,6 +1,8 @@
 #include "input/csv_records.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <cstring>
 
 namespace shardboost::cli {
 namespace {
@@ -14,6 +16,18 @@ std::size_t after_line_end(std::string_view text, std::size_t position) {
   return position + (text.substr(position, 2) == "\r\n" ? 2 : 1);
 }
 
+/// Line ends and the quote sort below nearly all other bytes, so one test skips those, and for
+/// eight at a time: subtracting sets the top bit of a byte that is too small.
+std::size_t skip_ordinary(std::string_view text, std::size_t position) {
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  for (std::uint64_t word = 0; position + sizeof word <= text.size(); position += sizeof word) {
+    std::memcpy(&word, &text[position], sizeof word);
+    if (((word - ones * ('"' + 1)) & ~word & ones << 7) != 0) break;
+  }
+  while (position < text.size() && static_cast<unsigned char>(text[position]) > '"') ++position;
+  return position;
+}
+
 }  // namespace
 
 Record Records::next() {
@@ -21,8 +35,7 @@ Record Records::next() {
   const std::string_view text = rest_;
   std::size_t position = 0;
   while (true) {
-    // Line ends and the quote sort below nearly all other bytes, so one test skips those.
-    while (position < text.size() && static_cast<unsigned char>(text[position]) > '"') ++position;
+    position = skip_ordinary(text, position);
     if (position == text.size() || is_line_end(text[position])) break;
     const bool opens = text[position] == '"' && (position == 0 || text[position - 1] == separator_);
     position = opens ? skip_quoted(position, record) : position + 1;

@@ -1,7 +1,6 @@
 #include "input/piece.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <unordered_map>
 #include <utility>
 
@@ -44,20 +43,6 @@ Piece encode_words(Cells cells, Classify classify) {
   return {std::move(words), std::move(census)};
 }
 
-std::optional<Piece> parse_values(Cells cells, Reading reading) {
-  std::vector<double> values;
-  Census census;
-  values.reserve(cells.size());
-  for (const std::string_view text : cells) {
-    const Cell cell = parse_cell(text);
-    if (!has_value(cell.kind)) return {};
-    if (cell.kind == CellKind::boolean && reading == Reading::label) return {};
-    census.add(cell.kind, std::ssize(values), text);
-    values.push_back(cell.value);
-  }
-  return Piece{std::move(values), std::move(census)};
-}
-
 std::size_t total_rows(const std::vector<Piece>& pieces) {
   Index rows = 0;
   for (const Piece& piece : pieces) rows += piece.rows();
@@ -98,9 +83,22 @@ Index Piece::rows() const {
   return std::ssize(std::get<std::vector<double>>(values));
 }
 
+bool NumberCells::add(std::string_view text, Reading reading) {
+  const Cell cell = parse_cell(text);
+  if (!has_value(cell.kind)) return false;
+  if (cell.kind == CellKind::boolean && reading == Reading::label) return false;
+  add(cell, text);
+  return true;
+}
+
 Piece parse_cells(Cells cells, Reading reading) {
   if (reading == Reading::text) return collect_words(cells);
-  if (auto piece = parse_values(cells, reading)) return std::move(*piece);
+  NumberCells numbers;
+  numbers.values.reserve(cells.size());
+  if (std::ranges::all_of(cells,
+                          [&](std::string_view text) { return numbers.add(text, reading); })) {
+    return {std::move(numbers.values), std::move(numbers.census)};
+  }
   return encode_words(cells, [](std::string_view word) { return parse_cell(word).kind; });
 }
 

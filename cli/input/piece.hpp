@@ -62,6 +62,19 @@ struct Piece {
   [[nodiscard]] bool is_text() const { return std::holds_alternative<Words>(values); }
 };
 
+/// The cells of a piece for as long as all have values.
+struct NumberCells {
+  void add(Cell cell, std::string_view text) {
+    census.add(cell.kind, std::ssize(values), text);
+    values.push_back(cell.value);
+  }
+  /// False, and adds nothing, for a cell that makes the piece text.
+  bool add(std::string_view text, Reading reading);
+
+  std::vector<double> values;
+  Census census;
+};
+
 /// Numbers if `reading` allows them and every cell has a value, else words.
 Piece parse_cells(std::span<const std::string_view> cells, Reading reading);
 
