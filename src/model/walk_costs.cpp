@@ -21,10 +21,10 @@ WalkCosts::WalkCosts(const Model& model)
 WalkCosts::Estimate WalkCosts::estimate(Index rows, Index trees, bool in_place) const {
   // Nanoseconds.
   const VectorIsa isa = vector_isa();
-  const double read_cell = in_place ? 0.1 : 1.5;
-  const double bin_cell = isa == VectorIsa::avx512 ? 0.7 : 3;
-  const double row_step = 0.8;
-  const double tile_step = isa == VectorIsa::avx512 ? 0.1 : isa == VectorIsa::avx2 ? 0.2 : 0.5;
+  const double read_cell = in_place ? 0.15 : 1.5;
+  const double bin_cell = isa == VectorIsa::avx512 ? 0.55 : 3;
+  const double row_step = 0.6;
+  const double tile_step = isa == VectorIsa::avx512 ? 0.05 : isa == VectorIsa::avx2 ? 0.15 : 0.5;
   const double prepare_cut = 5;
 
   const double steps = static_cast<double>(trees) * (levels_ + 1);
