@@ -2,48 +2,25 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
+#include "data/strip.hpp"
 #include "shardboost/runtime/vector_isa.hpp"
 
 namespace shardboost {
 namespace {
 
-/// Few enough that the cache lines of a row-major table last from one feature to the next.
-constexpr Index block_rows = 256;
-/// Columns of a row-major matrix that are read together, which is several times faster than apart.
-constexpr Index strip_width = 16;
-
-template <class Real>
-struct alignas(64) Strip {
-  Real columns[strip_width][block_rows];
-
-  void read(const Cells& first_column, Range rows) {
-    alignas(64) Real by_row[block_rows][strip_width];
-    with_best_isa([&] {
-      const Index count = rows.size();
-      for (Index row = 0; row < count; ++row) {
-        std::memcpy(by_row[row], first_column.address(rows.begin + row), sizeof by_row[row]);
-      }
-      transpose(by_row[0], count, columns[0]);
-    });
-  }
-
-  static void transpose(const Real* __restrict by_row, Index count, Real* __restrict by_column) {
-    for (Index row = 0; row < count; ++row) {
-      for (Index k = 0; k < strip_width; ++k) {
-        by_column[k * block_rows + row] = by_row[row * strip_width + k];
-      }
-    }
-  }
-};
+constexpr Index block_rows = Strip<float>::most_rows;
+constexpr Index strip_width = Strip<float>::most_columns;
+/// Fewer neighbours are read one by one.
+constexpr Index narrowest_strip = 4;
 
 }  // namespace
 
 /// Bins one feature after another of a block of rows.
 class Binner::Block {
  public:
-  Block(const Binner& binner, Range rows) : binner_(binner), rows_(rows) {}
+  Block(const Binner& binner, Range features, Range rows)
+      : binner_(binner), features_(features), rows_(rows) {}
 
   void bin(Index feature, std::uint8_t* plane, Index pitch) {
     const Source& source = binner_.sources_[feature];
@@ -65,11 +42,36 @@ class Binner::Block {
     if (source.strip < 0) {
       source.reader.read(rows_, values);
     } else if (source.strip != loaded_strip_) {
-      strip.read(binner_.sources_[source.strip].reader.cells(), rows_);
+      strip.read(binner_.sources_[source.strip].reader.cells(), source.strip_width, rows_);
     }
+    if (source.strip >= 0) prefetch<Real>(feature);
     loaded_strip_ = source.strip;
     std::fill(values + rows_.size(), values + round_up(rows_.size(), search.group), 0);
     search.find(values, rows_.size(), bins_.data());
+  }
+
+  /// Fetches a feature's share of the strip that is read next, so that memory works while cuts are
+  /// searched. Unless it is inlined, g++ takes it for a call without effect, and drops it.
+  template <class Real>
+  __attribute__((always_inline)) void prefetch(Index feature) const {
+    const std::vector<Source>& sources = binner_.sources_;
+    const Source& own = sources[feature];
+    const Index end = own.strip + own.strip_width;
+    const bool same_rows = end < features_.end && sources[end].strip >= 0;
+    const Source& next = sources[same_rows ? end : features_.begin];
+    if (next.strip < 0) return;
+    const Cells& cells = sources[next.strip].reader.cells();
+    const Index share = divide_up(block_rows, own.strip_width);
+    const Index first = (same_rows ? rows_.begin : rows_.end) + (feature - own.strip) * share;
+    constexpr Index line_bytes = 64;
+    const Index last_byte = next.strip_width * Index{sizeof(Real)} - 1;
+    for (Index row = first; row < std::min(first + share, cells.rows()); ++row) {
+      // A strip's first line is the last of the one before it.
+      if (!same_rows) __builtin_prefetch(cells.address(row), 0, 2);
+      for (Index byte = last_byte; byte >= 0; byte -= line_bytes) {
+        __builtin_prefetch(cells.address(row) + byte, 0, 2);
+      }
+    }
   }
 
   Strip<float>& strip_of(float /*type*/) { return floats_; }
@@ -87,6 +89,7 @@ class Binner::Block {
   Strip<double> doubles_;
   std::array<std::uint16_t, block_rows> bins_;
   const Binner& binner_;
+  Range features_;
   Range rows_;
   Index loaded_strip_ = -1;
 };
@@ -106,7 +109,6 @@ Binner::Binner(const BinMap& map, std::vector<FeatureReader> readers) {
   find_strips<double>();
 }
 
-/// The last strip of a run of neighbours overlaps the one before it.
 template <class Real>
 void Binner::find_strips() {
   const auto adjoins = [&](Index feature) {
@@ -117,10 +119,11 @@ void Binner::find_strips() {
   };
   for (Index begin = 0, end = 1; begin < features(); begin = end++) {
     while (end < features() && adjoins(end)) ++end;
-    if (end - begin < strip_width) continue;
+    if (end - begin < narrowest_strip) continue;
     for (Index feature = begin; feature < end; ++feature) {
-      sources_[feature].strip =
-          std::min(feature - (feature - begin) % strip_width, end - strip_width);
+      Source& source = sources_[feature];
+      source.strip = feature - (feature - begin) % strip_width;
+      source.strip_width = std::min(strip_width, end - source.strip);
     }
   }
 }
@@ -133,7 +136,7 @@ Range Binner::planes_of(Range features) const {
 void Binner::bin(Range features, Range rows, std::uint8_t* out, Index pitch) const {
   const Index first_plane = sources_[features.begin].plane;
   for (Index first = rows.begin; first < rows.end; first += block_rows) {
-    Block block(*this, {first, std::min(rows.end, first + block_rows)});
+    Block block(*this, features, {first, std::min(rows.end, first + block_rows)});
     for (Index feature = features.begin; feature < features.end; ++feature) {
       const Index plane = sources_[feature].plane - first_plane;
       block.bin(feature, out + plane * pitch + (first - rows.begin), pitch);

@@ -30,6 +30,7 @@ class Binner {
     bool wide;
     /// The first feature of a strip of neighbours in memory that has this one, or -1 if none does.
     Index strip = -1;
+    Index strip_width = 0;
   };
 
   class Block;

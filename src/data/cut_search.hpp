@@ -21,8 +21,10 @@ class CutSearch {
 
  private:
   int levels_;
-  /// A complete binary search tree: node n has children 2n and 2n + 1.
-  std::vector<Real> tree_;
+  bool in_registers_;
+  /// Tables for a search in registers; else a complete binary search tree, in which node n has the
+  /// children 2n and 2n + 1.
+  std::vector<Real> cuts_;
 };
 
 }  // namespace shardboost

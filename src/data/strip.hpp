@@ -1,0 +1,21 @@
+#pragma once
+
+#include "data/cells.hpp"
+
+namespace shardboost {
+
+/// Neighbouring columns of some rows of a row-major matrix, read together, which is several times
+/// faster than apart. For float and double.
+template <class Real>
+struct alignas(64) Strip {
+  static constexpr Index most_columns = 16;
+  /// Few enough that their cache lines last from one strip to the next.
+  static constexpr Index most_rows = 256;
+
+  /// The ends of the columns, past `rows`, are left with any values.
+  void read(const Cells& first_column, Index width, Range rows);
+
+  Real columns[most_columns][most_rows];
+};
+
+}  // namespace shardboost
