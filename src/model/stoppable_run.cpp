@@ -3,12 +3,13 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <exception>
 #include <mutex>
 
 namespace shardboost {
 namespace {
 
-struct Stopped {};
+struct Stopped : std::exception {};
 
 }  // namespace
 

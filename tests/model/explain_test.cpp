@@ -200,6 +200,18 @@ TEST_P(Explain, ARowsValuesDoNotDependOnTheOtherRows) {
   }
 }
 
+TEST_P(Explain, ThreadsThatShareFewRowsChangeNothing) {
+  const Model trees = model({.features = 3, .depth = 7, .rounds = 12, .classes = 2});
+  for (const bool interactions : {false, true}) {
+    for (const Index count : {1, 70}) {
+      const Table rows = table(trees, count);
+      EXPECT_EQ(
+          Explainer(trees).explain(rows, options(interactions)),
+          Explainer(trees).explain(rows, {.interactions = interactions, .resources = {"cpu", 1}}));
+    }
+  }
+}
+
 TEST_P(Explain, TakesARangeOfRoundsAndAddsOffsetsToTheBias) {
   Model trees = model({.rounds = 4, .classes = 2});
   const Table rows = table(trees, 2);

@@ -18,7 +18,8 @@ struct alignas(16) Split {
   float second_value;
   /// The first of its `Coefficient`s, of which there is one for each point of the tree's rule.
   std::uint32_t coefficients;
-  std::int32_t feature;
+  /// Of its feature.
+  std::int32_t slot;
   /// 1 for the root.
   std::uint8_t level;
   /// The level of the nearest split above on the same feature, or 0.
@@ -53,9 +54,12 @@ struct Forest {
   const Split* splits;
   const Coefficient* coefficients;
   const std::uint32_t* sets;
-  /// For interactions, the slot of each pair of features, or `no_slot` if no path has both.
+  /// For each feature; `no_slot` if no split is on it.
+  const std::int32_t* feature_slots;
+  /// For interactions, a square by the features' own slots; `no_slot` if no path has both.
   const std::int32_t* pair_slots;
   Index features;
+  Index used_features;
   int outputs;
   /// The most splits on a path.
   int levels;
@@ -64,8 +68,8 @@ struct Forest {
 };
 
 /// Totals in whole units, whose bits therefore depend on no order of addition. Each row has, for
-/// each output, a slot for each feature and then one for each pair. The total of a slot is spread
-/// over `copies` words, so that threads can share rows.
+/// each output, a slot for each feature in use and then one for each pair. The total of a slot is
+/// spread over `copies` words, so that threads can share rows.
 struct Sums {
   static constexpr Index tile_rows = 64;
 
@@ -91,6 +95,7 @@ struct Job {
   BinPlanes bins;
   Index rows;
   Sums sums;
+  bool interactions;
 };
 
 }  // namespace shardboost::shap

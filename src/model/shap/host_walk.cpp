@@ -44,7 +44,7 @@ void add_tile(const Job& job, Range rows, Index output, Index copy) {
 
 void add_on_host(ThreadPool& pool, const Job& job) {
   const Index tiles = divide_up(job.rows, Sums::tile_rows);
-  const auto add = job.forest.pair_slots == nullptr ? add_tile<false> : add_tile<true>;
+  const auto add = job.interactions ? add_tile<true> : add_tile<false>;
   pool.run(tiles * job.sums.outputs * job.sums.copies, [&](Index task, int /*worker*/) {
     const Index first_row = task % tiles * Sums::tile_rows;
     add(job, {first_row, std::min(job.rows, first_row + Sums::tile_rows)},

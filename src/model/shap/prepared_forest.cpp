@@ -93,7 +93,7 @@ class PreparedForest::Builder {
          .first_value = static_cast<float>(nodes_[first].value * leaf_scale_),
          .second_value = static_cast<float>(nodes_[second].value * leaf_scale_),
          .coefficients = 0,
-         .feature = node.feature,
+         .slot = slot_of(node.feature),
          .level = static_cast<std::uint8_t>(level),
          .earlier_level = earlier.level,
          .subtrees = static_cast<std::uint8_t>((nodes_[first].is_leaf() ? 0 : 1) +
@@ -106,6 +106,12 @@ class PreparedForest::Builder {
     }
     last = earlier;
     return mean;
+  }
+
+  std::int32_t slot_of(int feature) {
+    std::int32_t& slot = forest_.feature_slots[feature];
+    if (slot == no_slot) slot = static_cast<std::int32_t>(forest_.used_features++);
+    return slot;
   }
 
   const Rule& rule_of(int points) {
@@ -152,6 +158,7 @@ PreparedForest::PreparedForest(const Model& model, Range rounds)
 PreparedForest::PreparedForest(const Model& model, Range rounds, BinnedTrees binned)
     : map(std::move(binned.map)),
       sets(std::move(binned.sets)),
+      feature_slots(features(), no_slot),
       biases(model.intercepts.begin(), model.intercepts.end()) {
   // The spare rows of a last tile have any bins at all.
   if (!sets.empty()) sets.resize(sets.size() + set_words_for(1 << 16));
@@ -175,14 +182,14 @@ PreparedForest::PreparedForest(const Model& model, Range rounds, BinnedTrees bin
 }
 
 PairSlots::PairSlots(const PreparedForest& forest)
-    : table(forest.features() * forest.features(), no_slot), slots(forest.features()) {
+    : table(forest.used_features * forest.used_features, no_slot), slots(forest.used_features) {
   std::array<Index, max_tree_depth + 1> path{};
   for (const Split& split : forest.splits) {
-    const Index feature = path[split.level] = split.feature;
+    const Index own = path[split.level] = split.slot;
     for (int level = 1; level < split.level; ++level) {
-      std::int32_t& slot = table[feature * forest.features() + path[level]];
-      if (slot != no_slot || path[level] == feature) continue;
-      slot = table[path[level] * forest.features() + feature] = static_cast<std::int32_t>(slots++);
+      std::int32_t& slot = table[own * forest.used_features + path[level]];
+      if (slot != no_slot || path[level] == own) continue;
+      slot = table[path[level] * forest.used_features + own] = static_cast<std::int32_t>(slots++);
     }
   }
 }

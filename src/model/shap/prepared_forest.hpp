@@ -22,6 +22,8 @@ struct PreparedForest {
   std::vector<Split> splits;
   std::vector<Coefficient> coefficients;
   std::vector<std::uint32_t> sets;
+  std::vector<std::int32_t> feature_slots;
+  Index used_features = 0;
   /// Each output's margin when no feature is known.
   std::vector<double> biases;
   int levels = 0;

@@ -9,10 +9,9 @@ namespace shardboost::shap {
 namespace {
 
 constexpr Index word_bytes = 8;
-/// What a block's sums and results may take. A CPU's should stay in its last cache.
+/// What a block's sums and results may take. A CPU's should stay in its caches.
 constexpr Index gpu_block_bytes = Index{512} << 20;
-constexpr Index host_block_bytes = Index{16} << 20;
-constexpr Index tasks_per_thread = 4;
+constexpr Index block_bytes_per_thread = Index{2} << 20;
 
 }  // namespace
 
@@ -22,7 +21,7 @@ Index values_per_row(const PreparedForest& forest, bool interactions) {
 }
 
 double core_seconds_per_row(const PreparedForest& forest, bool interactions) {
-  constexpr double seconds_per_split_and_point = 1.5e-10;
+  constexpr double seconds_per_split_and_point = 2e-10;
   double work = 0;
   for (const TreePlan& tree : forest.trees) {
     // With interactions a split also has a term for each feature above it.
@@ -36,11 +35,12 @@ ShardExplainer::ShardExplainer(Stream& stream, const PreparedForest& forest, con
     : stream_(stream),
       prepared_(forest),
       interactions_(pairs != nullptr),
-      slots_(interactions_ ? pairs->slots : forest.features()),
+      slots_(interactions_ ? pairs->slots : forest.used_features),
       trees_(stream, forest.trees),
       splits_(stream, forest.splits),
       coefficients_(stream, forest.coefficients),
       sets_(stream, forest.sets),
+      feature_slots_(stream, forest.feature_slots),
       pair_slots_(stream, interactions_ ? pairs->table : Span<const std::int32_t>()),
       biases_(stream, forest.biases) {}
 
@@ -61,7 +61,7 @@ void ShardExplainer::explain(const Binner& binner, Range rows, double* out,
     double* block_out = out + (first - rows.begin) * width;
     matrix.fill(0, binner, {first, first + count});
     words.zero();
-    const Job job{forest(), {0, prepared_.rounds()}, matrix.planes(), count, sums};
+    const Job job{forest(), {0, prepared_.rounds()}, matrix.planes(), count, sums, interactions_};
     add_rounds(job, on_step);
     write_values(stream_, job, prepared_.unit, biases_.data(),
                  in_place ? block_out : results.data());
@@ -78,8 +78,10 @@ Forest ShardExplainer::forest() const {
           .splits = splits_.data(),
           .coefficients = coefficients_.data(),
           .sets = sets_.data(),
-          .pair_slots = interactions_ ? pair_slots_.data() : nullptr,
+          .feature_slots = feature_slots_.data(),
+          .pair_slots = pair_slots_.data(),
           .features = prepared_.features(),
+          .used_features = prepared_.used_features,
           .outputs = static_cast<int>(prepared_.outputs()),
           .levels = prepared_.levels,
           .units = prepared_.units};
@@ -98,7 +100,7 @@ Index ShardExplainer::rows_per_block() const {
   const Index result_bytes = word_bytes * values_per_row(prepared_, interactions_);
   const Index budget =
       on_gpu() ? std::min(gpu_block_bytes, static_cast<Index>(stream_.free_memory() / 4))
-               : host_block_bytes;
+               : block_bytes_per_thread * stream_.pool().size();
   const Index rows = std::min(budget / (sum_bytes + result_bytes + prepared_.map.planes),
                               std::max(Sums::tile_rows, work_between_steps()));
   // Each of a CPU's threads gets the same number of whole tiles, and one at the least.
@@ -114,11 +116,14 @@ Sums ShardExplainer::sums_for(Index rows) const {
             .outputs = prepared_.outputs(),
             .copies = 1};
   const Index threads = stream_.pool().size();
-  if (on_gpu() || threads == 1) return sums;
-  // Threads that would lack tiles share the rounds.
+  if (on_gpu() || threads == 1 || sums.slots == 0) return sums;
+  // Threads that would lack tiles share the rounds, if each copy's walk outweighs clearing it.
+  constexpr Index tasks_per_thread = 4;
+  constexpr Index fewest_splits_per_slot = 16;
   const Index wanted = divide_up(tasks_per_thread * threads, sums.tiles * sums.outputs);
-  const Index affordable = host_block_bytes / (word_bytes * sums.size());
-  sums.copies = std::max<Index>(1, std::min({wanted, affordable, threads, prepared_.rounds()}));
+  const Index worthwhile =
+      std::ssize(prepared_.splits) / (fewest_splits_per_slot * sums.slots * sums.outputs);
+  sums.copies = std::max<Index>(1, std::min({wanted, worthwhile, threads, prepared_.rounds()}));
   return sums;
 }
 

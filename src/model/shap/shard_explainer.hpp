@@ -54,6 +54,7 @@ class ShardExplainer {
   Resident<Split> splits_;
   Resident<Coefficient> coefficients_;
   Resident<std::uint32_t> sets_;
+  Resident<std::int32_t> feature_slots_;
   Resident<std::int32_t> pair_slots_;
   Resident<double> biases_;
 };

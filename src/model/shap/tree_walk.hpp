@@ -222,7 +222,7 @@ class TreeWalk {
   SB_HOST_DEVICE void add_split(const SplitAt<Points>& split, const float* leans,
                                 const OutcomeAt& outcome_at) {
     alignas(Frame) float terms[Points][lanes];
-    std::uint64_t* sums = sums_ + split.feature * Sums::tile_rows;
+    std::uint64_t* sums = sums_ + split.slot * Sums::tile_rows;
     Tile::each([&](int lane) {
       const float lean = leans[lane];
       float total = 0;
@@ -244,11 +244,11 @@ class TreeWalk {
   template <int Points>
   SB_HOST_DEVICE void add_pairs(const Split& split, const float* leans,
                                 const float (&terms)[Points][lanes]) {
-    const std::int32_t* slots = forest_.pair_slots + split.feature * forest_.features;
+    const std::int32_t* slots = forest_.pair_slots + split.slot * forest_.used_features;
     for (int level = 1; level < split.level; ++level) {
       if ((last_on_feature_ & bit(level)) == 0 || level == split.earlier_level) continue;
       const Frame& above = frames_[level];
-      std::uint64_t* sums = sums_ + slots[forest_.splits[above.split].feature] * Sums::tile_rows;
+      std::uint64_t* sums = sums_ + slots[forest_.splits[above.split].slot] * Sums::tile_rows;
       Tile::each([&](int lane) {
         float total = terms[0][lane] * above.log_slope[0][lane];
         for (int point = 1; point < Points; ++point) {

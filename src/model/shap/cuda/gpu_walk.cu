@@ -52,8 +52,8 @@ void add_on_gpu(Stream& stream, const Job& job) {
   const Index blocks = divide_up(job.rows, block_rows) * job.forest.outputs;
   const Index parts =
       std::min(job.rounds.size(), divide_up(blocks_per_processor * stream.processors(), blocks));
-  const auto kernel = job.forest.pair_slots == nullptr ? kernel_for<false>(job.forest.levels)
-                                                       : kernel_for<true>(job.forest.levels);
+  const auto kernel =
+      job.interactions ? kernel_for<true>(job.forest.levels) : kernel_for<false>(job.forest.levels);
   kernel<<<static_cast<unsigned>(blocks * parts), block_rows, 0, detail::cuda_stream(stream)>>>(
       job, static_cast<unsigned>(parts));
   detail::check_launch();
