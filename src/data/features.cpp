@@ -157,6 +157,12 @@ Schema infer_schema(const LabelledTable& data, const CountedRows& counted, Threa
 FeatureReader::FeatureReader(const Feature& feature, const Column& column, Index rows,
                              CellError::Source source)
     : categorical_(feature.categorical) {
+  if (feature.coded && column.type == ColumnType::category) {
+    throw InputError(
+        fmt::format("the column {} holds categories, but the model knows only their codes; give "
+                    "those as numbers, such as pandas' .cat.codes",
+                    quote(column.name)));
+  }
   const Cells cells(column, rows, "column", source);
   if (categorical_) {
     categories_ = CategoryReader(cells, column, feature.categories);

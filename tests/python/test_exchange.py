@@ -18,6 +18,7 @@ OBJECTIVES: list[dict[str, Any]] = [
     {"objective": "reg:absoluteerror"},
     {"objective": "reg:pseudohubererror", "huber_slope": 25},
     {"objective": "reg:quantileerror", "quantile_alpha": 0.3},
+    {"objective": "reg:quantileerror", "quantile_alpha": [0.1, 0.5, 0.9]},
     {"objective": "reg:logistic"},
     {"objective": "binary:logistic"},
     {"objective": "multi:softprob"},
@@ -135,17 +136,36 @@ def test_interactions_match_xgboosts(frame: pd.DataFrame, path: Path) -> None:
     assert_close(imported(booster, path).shap_interactions(frame[:50]), theirs)
 
 
-def test_the_shap_package_explains_an_export(X: np.ndarray, y: np.ndarray, path: Path) -> None:
+@pytest.mark.parametrize("policy", ["depthwise", "lossguide", "symmetric"])
+def test_the_shap_package_explains_an_export(
+    policy: str, X: np.ndarray, y: np.ndarray, path: Path
+) -> None:
     import shap
 
     for labels in (y, y > y.mean()):
-        model = sb.train(X, labels, rounds=10)
+        model = sb.train(X, labels, rounds=10, grow_policy=policy, max_depth=8)
         booster, ours = exported(model, path), model.shap(X[:50])
         explanation = shap.TreeExplainer(booster)(X[:50])
         assert_close(ours, np.column_stack([explanation.values, explanation.base_values]))
         # With background rows it walks the trees itself.
         explanation = shap.TreeExplainer(booster, X[:20])(X[:50])
         assert_close(ours.sum(axis=1), explanation.values.sum(axis=1) + explanation.base_values)
+
+
+def test_nodes_that_no_training_row_reached(frame: pd.DataFrame, path: Path) -> None:
+    few = frame[:60]
+    model = sb.train(few, target(frame)[:60], rounds=10, grow_policy="symmetric", max_depth=8)
+    model.save(path)
+    trees = json.loads(path.read_text())["trees"]
+    assert any(
+        cover == 0 and feature >= 0
+        for tree in trees
+        for cover, feature in zip(tree["cover"], tree["feature"], strict=True)
+    )
+    booster = exported(model, path)
+    assert_agree(model, booster, frame)
+    theirs = booster.predict(matrix(frame[50:99]), pred_interactions=True)
+    assert_close(model.shap_interactions(frame[50:99]), theirs)
 
 
 def test_xgboosts_classifier_loads_an_export(X: np.ndarray, thirds: np.ndarray, path: Path) -> None:
@@ -228,7 +248,10 @@ def test_categories_without_names_are_codes(path: Path) -> None:
     for one_hot in (1, 100):
         booster = boost(matrix(codes, label=y, feature_types=["c"]), 2, max_cat_to_onehot=one_hot)
         model = imported(booster, path)
-        assert_agree(model, booster, np.vstack([codes, [[40]]]), feature_types=["c"])
+        for peer in (booster, exported(model, path)):
+            assert_agree(model, peer, np.vstack([codes, [[40]]]), feature_types=["c"])
+    with pytest.raises(ValueError, match="only their codes"):
+        model.predict(pd.DataFrame({"f0": ["Oslo", "Bern"]}))
 
 
 def test_small_whole_categories_are_their_own_codes(frame: pd.DataFrame, path: Path) -> None:

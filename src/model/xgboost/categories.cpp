@@ -105,8 +105,10 @@ CategoryCodes::CategoryCodes(const Schema& schema) {
     auto numbers = whole_numbers(feature.categories);
     Encoding encoding = numbers ? encode_numbers(feature.categories, std::move(*numbers))
                                 : encode_texts(feature.categories);
-    entries.push_back(std::move(encoding.entry));
     codes.push_back(std::move(encoding.codes));
+    // A code has no name to give back.
+    if (feature.coded) encoding = encode_texts({});
+    entries.push_back(std::move(encoding.entry));
     if (encoding.recoded) recoded.push_back(feature.name);
     sorted_codes.insert(sorted_codes.end(), encoding.sorted_codes.begin(),
                         encoding.sorted_codes.end());

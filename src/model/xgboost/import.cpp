@@ -48,8 +48,8 @@ std::vector<std::string> names_of_codes(Index in_use) {
   constexpr Index in_a_byte = 255;
   const Index count =
       in_use == 0 ? 0 : std::clamp<Index>(2 * in_use, in_a_byte, max_feature_bins - 1);
-  std::vector<std::string> names;
-  for (Index code = 0; code < count; ++code) names.push_back(std::to_string(code));
+  std::vector<std::string> names(count);
+  for (Index code = 0; code < count; ++code) names[code] = std::to_string(code);
   return names;
 }
 
@@ -84,7 +84,8 @@ std::vector<std::vector<std::int32_t>> read_features(const Field& learner, const
     feature.categorical = in_use[k] > 0 || (types && types->at(k).text() == "c");
     std::vector<std::string> categories;
     if (encodings) categories = read_category_names(encodings->at(k));
-    if (categories.empty()) {
+    feature.coded = categories.empty() && in_use[k] > 0;
+    if (feature.coded) {
       categories = names_of_codes(in_use[k]);
       unnamed += std::ssize(categories);
     }

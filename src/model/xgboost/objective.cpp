@@ -121,6 +121,7 @@ void read_objective(const Field& learner, Model& model) {
 
 std::vector<double> write_objective(const Model& model, Json& learner) {
   std::vector<double> margins;
+  margins.reserve(model.intercepts.size());
   for (const float intercept : model.intercepts) {
     margins.push_back(model.centre + model.scale * intercept);
   }

@@ -28,10 +28,32 @@ std::vector<double> mean_leaves(const Tree& tree) {
   return means;
 }
 
+/// Each node's cover. Other programs divide by covers, so a node without any gets a trace, which
+/// leaves the shares as `cover_share` has them.
+std::vector<float> positive_covers(const Tree& tree) {
+  constexpr double trace = 1e-9;
+  constexpr double smallest = std::numeric_limits<float>::min();
+  std::vector<float> covers(tree.nodes.size());
+  covers[0] = tree.nodes[0].cover > 0 ? tree.nodes[0].cover : 1;
+  for (std::size_t index = 0; index < covers.size(); ++index) {
+    const TreeNode& node = tree.nodes[index];
+    if (node.is_leaf()) continue;
+    for (const int side : {0, 1}) {
+      const TreeNode& child = tree.nodes[node.left + side];
+      const double share = std::max(trace, cover_share(child, tree.nodes[node.left + 1 - side]));
+      covers[node.left + side] =
+          child.cover > 0 ? child.cover
+                          : static_cast<float>(std::max(smallest, share * covers[index]));
+    }
+  }
+  return covers;
+}
+
 /// Appends a split's list of the codes that go right.
 void write_categories(const Tree& tree, const TreeNode& node,
                       const std::vector<std::int32_t>& codes, std::size_t id, Json& json) {
   std::vector<std::int32_t> listed;
+  listed.reserve(node.category_count);
   for (int k = 0; k < node.category_count; ++k) {
     listed.push_back(codes[tree.categories[node.first_category + k]]);
   }
@@ -66,6 +88,7 @@ Json write_tree(const Model& model, const Tree& tree, const CategoryCodes& categ
   std::vector<float> covers(count);
 
   const std::vector<double> means = mean_leaves(tree);
+  const std::vector<float> source_covers = positive_covers(tree);
   std::vector<int> sources{0};
   for (std::size_t id = 0; id < count; ++id) {
     const TreeNode& node = tree.nodes[sources[id]];
@@ -74,7 +97,7 @@ Json write_tree(const Model& model, const Tree& tree, const CategoryCodes& categ
       throw InputError("its predictions are too large for 32-bit floats; scale the target down");
     }
     conditions[id] = weights[id] = static_cast<float>(weight);
-    covers[id] = node.cover;
+    covers[id] = source_covers[sources[id]];
     if (node.is_leaf()) continue;
 
     // XGBoost sends every code that is not listed left, so that is where missing values must go.
