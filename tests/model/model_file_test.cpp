@@ -231,6 +231,22 @@ TEST(ModelFile, RefusesOtherJson) {
   EXPECT_THAT(load_refusal(std::string(1'000'000, '[')), HasSubstr("nested too deeply"));
 }
 
+TEST(ModelFile, KeepsOffsetsQuantilesAndConstraints) {
+  Model model = sample_model();
+  model.schema.classes.clear();
+  model.schema.offset = "";
+  model.schema.absent_is_missing = true;
+  model.schema.features[1].coded = true;
+  model.parameters.objective = Objective::quantile;
+  model.parameters.metric = {"mae", "quantile"};
+  model.parameters.quantile_alpha = {0.1, 0.9};
+  model.parameters.monotone_constraints = {{"b \"[", 1}, {"a", -1}, {7, 0}};
+  model.parameters.interaction_constraints = {{"0", 0}, {"a,b"}};
+  EXPECT_THAT(save_refusal(model), HasSubstr("number of intercepts"));
+  model.intercepts = {-1, 1};
+  EXPECT_EQ(Model::from_json(model.to_json()), model);
+}
+
 TEST(ModelFile, LimitsWhatAPredictorMustHold) {
   Model model = sample_model();
   model.trees = {stump(0)};
