@@ -75,14 +75,18 @@ def test_held_out_loss_reaches_that_of_xgboost(objective: str) -> None:
     )
 
 
-@pytest.mark.parametrize("objective", ["rank:ndcg", "rank:pairwise"])
-def test_ranking_grows_the_trees_of_xgboost(objective: str) -> None:
-    few = np.floor(8 * X)
-    parameters = TREES | {"objective": objective, "lambdarank_num_pair_per_sample": 20}
-    ours = sb.train(few, RELEVANCE, query=QUERY, offset=X[:, 4], rounds=2, **parameters)
-    matrix = xgb.DMatrix(few, RELEVANCE, qid=QUERY, base_margin=X[:, 4])
-    expected = xgb.train(parameters, matrix, 2).predict(matrix)
-    np.testing.assert_allclose(ours.predict(few, offset=X[:, 4]), expected, atol=1e-4)
+@pytest.mark.parametrize("objective", list(CASES)[3:])
+def test_with_the_same_cuts_and_start_the_trees_are_those_of_xgboost(objective: str) -> None:
+    y, own, _ = CASES[objective]
+    few, offset = np.floor(8 * X), X[:, 4]
+    parameters = TREES | own | {"objective": objective}
+    query = QUERY if "rank" in objective else None
+    given = parameters | {"query": query, "offset": offset}
+    start = sb.train(few, y, **given | INTERCEPT).predict(few, offset=offset, raw=True)
+    ours = sb.train(few, y, rounds=2, **given).predict(few, offset=offset, raw=True)
+    matrix = xgb.DMatrix(few, y, qid=query, base_margin=start)
+    expected = xgb.train(parameters | {"nthread": 1}, matrix, 2).predict(matrix, output_margin=True)
+    np.testing.assert_allclose(ours, expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("offset", [None, OFFSET], ids=["plain", "offset"])
