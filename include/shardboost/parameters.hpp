@@ -25,7 +25,7 @@ enum class Objective : std::uint8_t {
   rank_pairwise,
   custom,  ///< The user's own, with one output whose margin is the prediction.
 };
-enum class GrowPolicy : std::uint8_t { depthwise, lossguide, symmetric, alternating };
+enum class GrowPolicy : std::uint8_t { depthwise, lossguide, symmetric };
 
 /// XGBoost's name, such as `binary:logistic`.
 std::string_view name(Objective objective);

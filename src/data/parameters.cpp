@@ -24,8 +24,7 @@ constexpr auto objective_names = [] {
   std::ranges::transform(objective_traits, names.begin(), &ObjectiveTraits::name);
   return names;
 }();
-constexpr std::array<std::string_view, 4> grow_policy_names{"depthwise", "lossguide", "symmetric",
-                                                            "alternating"};
+constexpr std::array<std::string_view, 3> grow_policy_names{"depthwise", "lossguide", "symmetric"};
 
 constexpr Real positive{};
 constexpr Real not_negative{.zero_allowed = true};
@@ -74,7 +73,7 @@ const std::vector<Entry>& entries() {
        "The factor on each tree's leaves."},
       {"grow_policy", {}, &P::grow_policy, Choice<GrowPolicy, grow_policy_names>{},
        "depthwise splits level by level and lossguide the best leaf first; symmetric gives all "
-       "nodes of a level one split; alternating takes depthwise and symmetric trees in turn."},
+       "nodes of a level one split."},
       {"max_depth", {}, &P::max_depth, Whole{.low = 0, .high = max_tree_depth},
        "The most splits from a tree's root to a leaf; 0 sets no limit, though none is deeper "
        "than 64."},
