@@ -32,12 +32,17 @@ struct Size {
   int depth = 0;
 };
 
+bool has_names(const Feature& feature) { return feature.categorical && !feature.coded; }
+
+const char* type_of(const Feature& feature) {
+  return has_names(feature) ? "categorical" : feature.coded ? "codes" : "numeric";
+}
+
 Json features_json(const Model& model) {
   Json features = Json::array();
   for (const Feature& feature : model.schema.features) {
-    Json& entry = features.emplace_back(
-        Json{{"name", feature.name}, {"type", feature.categorical ? "categorical" : "numeric"}});
-    if (feature.categorical) entry["categories"] = feature.categories;
+    Json& entry = features.emplace_back(Json{{"name", feature.name}, {"type", type_of(feature)}});
+    if (has_names(feature)) entry["categories"] = feature.categories;
   }
   for (const auto& [name, kind] : importance_names) {
     const std::vector<double> values = model.importance(kind);
@@ -80,13 +85,11 @@ std::string features_text(const Model& model) {
   std::ranges::stable_sort(order, std::greater{}, [&](std::size_t k) { return gains[k]; });
 
   std::string text =
-      fmt::format("{:>10}  {:>8}  {:<15}  feature\n", "importance", "splits", "type");
+      fmt::format("{:>10}  {:>8}  {:<18}  feature\n", "importance", "splits", "type");
   for (const std::size_t k : order) {
-    const std::size_t categories = features[k].categories.size();
-    const std::string type = !features[k].categorical ? "numeric"
-                             : categories == 1        ? "1 category"
-                                                      : fmt::format("{} categories", categories);
-    text += fmt::format("{:>9.1f}%  {:>8.0f}  {:<15}  {}\n", total > 0 ? 100 * gains[k] / total : 0,
+    std::string type = type_of(features[k]);
+    if (has_names(features[k])) type += fmt::format(" ({})", features[k].categories.size());
+    text += fmt::format("{:>9.1f}%  {:>8.0f}  {:<18}  {}\n", total > 0 ? 100 * gains[k] / total : 0,
                         splits[k], type, printable(features[k].name));
   }
   return text;

@@ -33,8 +33,8 @@ void FeatureBatches::open_next_file() {
   const std::optional<std::string> offset = find_offset();
   requests_.clear();
   for (std::string& name : find_features(offset)) {
-    requests_.push_back(
-        {std::move(name), reading_of(schema_.features[requests_.size()].categorical)});
+    const Feature& feature = schema_.features[requests_.size()];
+    requests_.push_back({std::move(name), reading_of(feature.categorical && !feature.coded)});
   }
   if (!offset) return;
   const auto same = std::ranges::find(requests_, *offset, &ColumnRequest::name);

@@ -12,6 +12,7 @@ std::vector<std::string> Meaning::output_names(Index outputs) const {
   if (outputs == 1) return {""};
   if (std::ssize(classes) == outputs) return classes;
   std::vector<std::string> names;
+  names.reserve(outputs);
   for (Index k = 0; k < outputs; ++k) {
     names.push_back(std::ssize(quantiles) == outputs ? number_text(quantiles[k])
                                                      : std::to_string(k));

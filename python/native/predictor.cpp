@@ -44,6 +44,7 @@ class RowServer {
     for (const Feature& feature : model.schema.features) {
       categorical_.push_back(feature.categorical);
       all_numeric_ = all_numeric_ && !feature.categorical;
+      any_coded_ = any_coded_ || feature.coded;
     }
   }
 
@@ -70,7 +71,8 @@ class RowServer {
 
   bool predict_items(const nb::list& items, const Output<double>& out,
                      const RowOptions& options) const {
-    if (items.size() != categorical_.size()) return false;
+    // An item does not show whether its column has codes, or categories that look like them.
+    if (any_coded_ || items.size() != categorical_.size()) return false;
     std::vector<double> row;
     row.reserve(items.size());
     for (const nb::handle item : items) {
@@ -106,6 +108,7 @@ class RowServer {
   RowPredictor predictor_;
   std::vector<bool> categorical_;
   bool all_numeric_ = true;
+  bool any_coded_ = false;
 };
 
 }  // namespace
