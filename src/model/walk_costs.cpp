@@ -23,7 +23,7 @@ WalkCosts::Estimate WalkCosts::estimate(Index rows, Index trees, bool in_place) 
   const VectorIsa isa = vector_isa();
   const double read_cell = in_place ? 0.15 : 1.5;
   const double bin_cell = isa == VectorIsa::avx512 ? 0.55 : 3;
-  const double row_step = 0.6;
+  const double row_step = 0.85;
   const double tile_step = isa == VectorIsa::avx512 ? 0.05 : isa == VectorIsa::avx2 ? 0.15 : 0.5;
   const double prepare_cut = 5;
 

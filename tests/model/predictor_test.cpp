@@ -168,9 +168,9 @@ TEST(TileWalk, EachInstructionSetGivesTheSameSums) {
       for (const float start : model.intercepts) sums.insert(sums.end(), table.rows, start);
       walk.add(binner, {0, table.rows}, {0, std::ssize(model.trees)},
                {sums.data(), table.rows, model.outputs()}, scratch);
-      std::vector<double> by_row;
+      std::vector<double> by_row(sums.size());
       for (Index k = 0; k < std::ssize(sums); ++k) {
-        by_row.push_back(sums[k % model.outputs() * table.rows + k / model.outputs()]);
+        by_row[k] = sums[k % model.outputs() * table.rows + k / model.outputs()];
       }
       EXPECT_EQ(by_row, expected) << name;
     }

@@ -36,7 +36,7 @@ class TileWalk {
   void add(const Binner& binner, Range rows, Range trees, Sums sums, Scratch& scratch) const;
 
  private:
-  void add_tree(Index tree, const std::uint8_t* tile, float* sums) const;
+  void add_tree(Index index, const std::uint8_t* tile, float* sums) const;
 
   const BinnedTrees& binned_;
   LevelWalk level_walk_;
