@@ -120,7 +120,7 @@ void RowWalk<Real>::add_trees(const void* row, Range trees, float* sums, Index p
     for (int level = 0; level < depth; ++level) {
       for (const Index end = std::min(row_bytes, fetched + bytes_per_level); fetched < end;
            fetched += line_bytes) {
-        __builtin_prefetch(static_cast<const std::byte*>(next_row) + fetched);
+        __builtin_prefetch(static_cast<const std::byte*>(next_row) + fetched, 0, 2);
       }
 #pragma GCC unroll 16
       for (const Node*& node : at) node = step(node);
