@@ -11,7 +11,7 @@
 namespace shardboost::cli {
 namespace {
 
-const std::string& not_empty(const std::string& flag, const std::string& text) {
+std::string not_empty(const std::string& flag, const std::string& text) {
   if (text.empty()) throw InputError(flag + ": must not be empty");
   return text;
 }

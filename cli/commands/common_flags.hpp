@@ -35,7 +35,7 @@ auto with_places(const RowPlaces& data, const std::vector<RowPlaces>& validation
     return call();
   } catch (const CellError& error) {
     const RowPlaces& places =
-        error.source == CellError::Source::data ? data : validation.back();
+        error.source == CellError::Source::data ? data : validation.at(error.validation_set);
     throw InputError(at_row(places, error.row, error.problem));
   }
 }

@@ -70,6 +70,7 @@ std::vector<Tick> even_ticks(const Axis& axis, double wanted) {
 
 std::vector<Tick> ticks_of(const Axis& axis, double wanted) {
   std::vector<Tick> ticks;
+  ticks.reserve(axis.names.size());
   for (const std::string& name : axis.names)
     ticks.push_back({static_cast<double>(ticks.size()), name});
   if (axis.kind == Kind::named) return ticks;

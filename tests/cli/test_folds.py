@@ -29,6 +29,7 @@ def report() -> dict[str, Any]:
         (2**60 + ROWS % 17, ["--group"], {"group": ROWS % 17}),
         (DAYS, ["--gap", "1w", "--time"], {"time": DAYS, "gap": pd.Timedelta(days=7)}),
         (ROWS % 4 - 1, ["--fold-column"], {"fold_column": ROWS % 4 - 1}),
+        (ROWS, ["--repeats", "2", "--drop"], {"repeats": 2}),
         (ROWS, ["--fold-method", "modulo", "--drop"], {"fold_method": "modulo"}),
         (ROWS, ["--strict-bins", "--drop"], {"strict_bins": True}),
         (ROWS / 8, ["--offset"], {"offset": ROWS / 8}),
@@ -64,6 +65,28 @@ def test_held_out_labels_do_not_change_their_predictions(cli: Cli, frame: pd.Dat
 
     same = predictions(frame["y"]) == predictions(frame["y"].where(ROWS % 3 != 0, 1000))
     assert same.tolist() == (ROWS % 3 == 0).tolist()
+
+
+def test_queries_stay_whole_and_reach_validation(cli: Cli, frame: pd.DataFrame) -> None:
+    frame.assign(y=frame["count"] // 2, q=[f"q{row // 10}" for row in ROWS]).to_csv(
+        "data.csv", index=False
+    )
+    ranking = ("--query", "q", "--objective", "rank:ndcg")
+    cli.run(*CV, *ranking)
+    assert (pd.read_csv("out/oof.csv").groupby(ROWS // 10)["fold"].nunique() == 1).all()
+    assert report()["score"] > 0.95
+    done = cli.run("train", *CV[1:6], *ranking, "--valid", "data.csv", "--model", "model.json")
+    assert float(done.stdout.splitlines()[1].split()[1]) > 0.95
+
+
+@pytest.mark.xfail(reason="CellError does not yet say which validation set", strict=True)
+def test_each_validation_set_has_its_own_score_and_errors(cli: Cli, frame: pd.DataFrame) -> None:
+    train = ("train", *CV[1:6], "--model", "model.json", "--valid", "data.csv", "--valid", "b.csv")
+    frame.assign(y=frame["y"] + 100).to_csv("b.csv", index=False)
+    metric, first, second = cli.run(*train).stdout.splitlines()[1].split()
+    assert (metric, float(first) < 5, float(second) > 95) == ("rmse", True, True)
+    frame.assign(y=frame["y"].where(ROWS != 7)).to_csv("b.csv", index=False)
+    assert "b.csv, line 9" in cli.error(*train)
 
 
 def test_a_missing_group_is_named_by_its_line(cli: Cli, frame: pd.DataFrame) -> None:

@@ -89,6 +89,19 @@ def test_repeats_have_their_own_folds_and_curves(X: np.ndarray, y: np.ndarray) -
     np.testing.assert_allclose(result.fold_models.predict(X), mean)
 
 
+@pytest.mark.parametrize("options", [{}, {"group": GROUP}, {"group": GROUP // 2}, {"time": -ROWS}])
+def test_queries_are_never_cut(X: np.ndarray, thirds: np.ndarray, options: dict[str, Any]) -> None:
+    options = {name: np.sort(values) for name, values in options.items()}
+    query = np.sort(GROUP)
+    ids = run(X, thirds, objective="rank:ndcg", query=query, folds=6, **options).fold_ids
+    assert len(set(zip(query, ids, strict=True))) == 40
+
+
+def test_folds_that_cut_a_query_are_refused(X: np.ndarray, thirds: np.ndarray) -> None:
+    with pytest.raises(ValueError, match="row 1: fold 0 parts this row from the rest of its query"):
+        run(X, thirds, objective="rank:ndcg", query=ROWS // 10, fold_column=ROWS % 2)
+
+
 @pytest.mark.parametrize("options", [{}, {"strict_bins": True}, {"group": np.arange(6000) // 3}])
 def test_pure_noise_scores_as_chance(options: dict[str, Any]) -> None:
     random = np.random.default_rng(0)

@@ -101,6 +101,31 @@ def test_users_text_stays_text_and_nothing_is_loaded(X: np.ndarray, thirds: np.n
         assert not re.search(r"url\(|@import|https?:", html)
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("labels", "options"),
+    [
+        (np.full(600, 2.5), {"objective": "reg:squarederror"}),
+        (np.linspace(1e150, 1e151, 600), {}),
+        (1e15 + np.arange(600) / 8, {}),
+        (np.arange(600) < 2, {"metric": "auc"}),
+        (np.arange(600) % 150, {"objective": "multi:softprob", "folds": 2}),
+        (np.arange(600) / 7, {"objective": "reg:quantileerror", "quantile_alpha": [0.1, 0.5, 0.9]}),
+        (np.arange(600) % 4, {"objective": "rank:ndcg", "query": np.arange(600) // 30}),
+        (np.arange(600) / 7, {"folds": [([0, 1], [2])], "rounds": 1}),
+        (np.arange(600) / 7, {"folds": 120}),
+    ],
+)
+def test_odd_results_draw_only_numbers(
+    X: np.ndarray, labels: np.ndarray, options: dict[str, Any]
+) -> None:
+    result = sb.cv(X, labels, **{"rounds": 2, **options})
+    page = Page(saved(result, "report.html"))
+    drawn = " ".join([*page.texts, *(value or "" for _, value in page.attributes)])
+    assert not re.search(r"(?<![a-z])(nan|inf)(?![a-z])", drawn)
+    assert figures(result)["rows"] == 600
+
+
 def test_a_result_prints_and_pickles_with_its_report(X: np.ndarray, y: np.ndarray) -> None:
     result = sb.cv(X, y, rounds=2)
     copy = pickle.loads(pickle.dumps(result))

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pytest
+from sklearn.metrics import ndcg_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -74,3 +76,13 @@ def test_early_stopping_in_a_pipeline_in_a_parallel_grid_search(
     best = search.best_estimator_[-1]
     assert best.model_.rounds == best.cv_result_.curve.argmin() + 1
     assert search.best_score_ > 0.95
+
+
+def test_a_ranker_takes_query_ids_or_sizes(X: np.ndarray, thirds: np.ndarray) -> None:
+    ranker = sb.Ranker(n_estimators=20)
+    scores = ranker.fit(X, thirds, qid=np.arange(600) // 20).predict(X)
+    assert ndcg_score(thirds.reshape(30, 20), scores.reshape(30, 20)) > 0.98
+    ranker.fit(X, thirds, group=[20] * 30, eval_set=[(X, thirds)], eval_group=[[20] * 30])
+    np.testing.assert_array_equal(ranker.predict(X), scores)
+    with pytest.raises(ValueError, match="one of qid and group"):
+        ranker.fit(X, thirds)
