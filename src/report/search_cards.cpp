@@ -93,8 +93,9 @@ class SearchView {
   template <class XOf>
   void draw_trials(Chart& chart, const XOf& x_of) const {
     if (scores_in_view_.low > scores_in_view_.high) return;
-    for (auto place = ranked_.rbegin(); place != ranked_.rend(); ++place) {
-      const Trial& trial = **place;
+    // The best comes last, on top.
+    for (std::size_t rank = ranked_.size(); rank-- > 0;) {
+      const Trial& trial = *ranked_[rank];
       chart.dot({x_of(trial), std::clamp(trial.score, scores_in_view_.low, scores_in_view_.high)},
                 trial.number == search_.best_trial ? "best"
                 : trial.dropped                    ? "hollow"
