@@ -17,12 +17,12 @@ using namespace shardboost;
 namespace {
 
 void compare_sizes(Shard shard, const char* rival, FunctionRef<void(Span<std::uint64_t>)> bare) {
-  for (const Index kibibytes : {1, 64, 1024, 16 * 1024, 128 * 1024}) {
+  for (const Index kibibytes : {1, 64, 1024, 16 * 1024}) {
     Buffer<std::uint64_t> words(shard.stream, kibibytes * 128);
     words.zero();
     const std::string name = "all_reduce of " + std::to_string(kibibytes) + " KiB, " + rival;
     compare(
-        name.c_str(), static_cast<int>(std::clamp<Index>(32 * 1024 / kibibytes, 1, 100)),
+        name.c_str(), static_cast<int>(std::clamp<Index>(16 * 1024 / kibibytes, 2, 16)),
         [&] { shard.communicator.all_reduce(words.span(), ReduceOp::sum); },
         [&] { bare(words.span()); }, [] { MPI_Barrier(MPI_COMM_WORLD); });
   }
