@@ -41,7 +41,7 @@ class SeatGuard {
 
 class ThreadPool::Workers {
  public:
-  explicit Workers(int size) : size_(size) {}
+  explicit Workers(int size) : shares_(std::max(size, 0)), size_(size) {}
 
   ~Workers() {
     stopping_ = true;
@@ -63,6 +63,20 @@ class ThreadPool::Workers {
     } else {
       share(tasks, body);
     }
+  }
+
+  void run_shares(FunctionRef<void(Index share)> body) {
+    if (size_ == 1 || current_seat.pool != nullptr) {
+      return run(size_, [&](Index task, int /*worker*/) { body(task); });
+    }
+    const std::uint64_t loop = loop_.number + 1;
+    run(size_, [this, loop, body](Index /*task*/, int worker) {
+      auto share = static_cast<std::size_t>(worker);
+      while (shares_[share].taken_in_loop.exchange(loop, std::memory_order_relaxed) == loop) {
+        share = (share + 1) % shares_.size();
+      }
+      body(static_cast<Index>(share));
+    });
   }
 
  private:
@@ -112,7 +126,16 @@ class ThreadPool::Workers {
     if (finished > 0 && unfinished_.fetch_sub(finished) == finished) loop_finished_.wake_all();
   }
 
-  Index claim() { return loop_.unclaimed.fetch_sub(1, std::memory_order_acquire); }
+  // Reading first lets the workers that finish together share the line instead of queueing for it.
+  Index claim() {
+    if (loop_.unclaimed.load(std::memory_order_relaxed) <= 0) return 0;
+    return loop_.unclaimed.fetch_sub(1, std::memory_order_acquire);
+  }
+
+  /// Stays in its worker's cache from loop to loop.
+  struct alignas(cache_line_bytes) Share {
+    std::atomic<std::uint64_t> taken_in_loop = 0;
+  };
 
   /// All that a worker needs to start arrives in one cache line.
   struct alignas(cache_line_bytes) Loop {
@@ -127,6 +150,7 @@ class ThreadPool::Workers {
   FirstFailure failure_;
   WaitPoint loop_posted_;
   WaitPoint loop_finished_;
+  std::vector<Share> shares_;
   std::vector<std::thread> threads_;
   int size_;
   std::atomic<bool> stopping_ = false;
@@ -144,19 +168,7 @@ int ThreadPool::size() const { return workers_->size(); }
 
 void ThreadPool::run(Index tasks, TaskBody body) { workers_->run(tasks, body); }
 
-void ThreadPool::run_shares(FunctionRef<void(Index share)> body) {
-  struct alignas(cache_line_bytes) Share {
-    std::atomic<bool> taken = false;
-  };
-  std::vector<Share> shares(static_cast<std::size_t>(size()));
-  run(size(), [&](Index /*task*/, int worker) {
-    auto share = static_cast<std::size_t>(worker);
-    while (shares[share].taken.exchange(true, std::memory_order_relaxed)) {
-      share = (share + 1) % shares.size();
-    }
-    body(static_cast<Index>(share));
-  });
-}
+void ThreadPool::run_shares(FunctionRef<void(Index share)> body) { workers_->run_shares(body); }
 
 void ThreadPool::run_ranges(Index count, Index grain, FunctionRef<void(Range, int worker)> body) {
   assert(grain > 0);
