@@ -48,7 +48,8 @@ build-tests: all .venv/test.installed
 bench: all .venv/bench.installed
 	$(BIN)/python bench/run.py $(BENCH_ARGS)
 
-lint: .venv/build.installed .venv/lint.installed
+# mypy reads the types of the packages that the examples import.
+lint: .venv/build.installed .venv/lint.installed .venv/test.installed
 	scripts/lint.sh check $(JOBS)
 
 format: .venv/lint.installed

@@ -20,8 +20,9 @@ ruff format --check
 ruff check
 mypy
 
-# clang-tidy reads the CPU-only build, in which write-once kernels are plain C++.
+# clang-tidy reads the CPU-only build, in which write-once kernels are plain C++. That build
+# does not give the all-reduce benchmark its mpi.h.
 cmake --preset cpu --log-level=WARNING >/dev/null
-cpp_files -name '*.cpp' -not -path '*/cuda/*' |
+cpp_files -name '*.cpp' -not -path '*/cuda/*' -not -path ./bench/runtime/all_reduce.cpp |
   xargs -0 -n 1 -P "$2" clang-tidy -p build/cpu --quiet
 echo "Lint passed."

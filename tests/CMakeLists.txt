@@ -1,4 +1,17 @@
 shardboost_glob_sources(sources support runtime data objective metric model tree training report)
+
+# TSan runs only the tests with these words in their names, so it builds only their files.
+set(threaded_words Thread Shard Communicator Determinism)
+if(SHARDBOOST_SANITIZE STREQUAL thread)
+  list(JOIN threaded_words | any_word)
+  foreach(source IN LISTS sources)
+    file(READ ${source} text)
+    if(source MATCHES "_test\\." AND NOT text MATCHES "TEST[A-Z_]*\\([^)]*(${any_word})")
+      list(REMOVE_ITEM sources ${source})
+    endif()
+  endforeach()
+endif()
+
 add_executable(shardboost_tests ${sources})
 target_include_directories(shardboost_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(shardboost_tests PRIVATE
@@ -15,10 +28,10 @@ target_link_libraries(shardboost_test_job PRIVATE
 add_dependencies(shardboost_tests shardboost_test_job)
 
 set(gpu_tests "Gpu*:*/Gpu*")
-set(threaded_tests "*Thread*:*Shard*:*Communicator*:*Determinism*")
+list(JOIN threaded_words "*:*" threaded_tests)
 set(run shardboost_tests --gtest_brief=1)
 add_test(NAME cpu COMMAND ${run} --gtest_filter=-${gpu_tests})
 add_test(NAME gpu COMMAND ${run} --gtest_filter=${gpu_tests})
 if(SHARDBOOST_SANITIZE STREQUAL thread)
-  add_test(NAME threaded COMMAND ${run} --gtest_filter=${threaded_tests}-${gpu_tests})
+  add_test(NAME threaded COMMAND ${run} --gtest_filter=*${threaded_tests}*-${gpu_tests})
 endif()
