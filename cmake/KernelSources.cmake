@@ -3,8 +3,7 @@ set_property(GLOBAL PROPERTY shardboost_MODULE_DIR ${CMAKE_CURRENT_LIST_DIR})
 # shardboost_kernel_sources(TARGET FILE...)
 #
 # Adds C++ files that launch kernels to a target, which must link shardboost::runtime. They are
-# compiled for the CPU and, if shardboost has its CUDA back end, for GPUs. Fused multiply-adds are
-# turned off, so that all devices round alike.
+# compiled for the CPU and, if shardboost has its CUDA back end, for GPUs.
 #
 # A macro, because a language cannot be enabled from inside a function.
 macro(shardboost_kernel_sources target)
@@ -27,9 +26,5 @@ macro(shardboost_kernel_sources target)
       set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
     endif()
     set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
-    set_property(SOURCE ${ARGN} APPEND PROPERTY
-      COMPILE_OPTIONS --fmad=false -Xcompiler=-ffp-contract=off)
-  else()
-    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=off)
   endif()
 endmacro()

@@ -91,7 +91,8 @@ void fit(Shard shard) {
 int main(int argc, char** argv) {
   try {
     const Cluster cluster = Cluster::join();
-    run_on_shards(cluster, cluster.devices(argc > 1 ? argv[1] : "cpu"), &fit);
+    run_on_shards(cluster, cluster.devices(argc > 1 ? argv[1] : "cpu"),
+                  [](Shard shard) { fit(shard); });
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -39,8 +39,8 @@ target_link_libraries(shardboost_runtime PUBLIC Threads::Threads PRIVATE ${CMAKE
 # Users' kernels too: were only the vectorised part of a loop fused, its rounding would depend on
 # where the shards end.
 target_compile_options(shardboost_runtime INTERFACE
-  "$<INSTALL_INTERFACE:$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>>"
-  "$<INSTALL_INTERFACE:$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false$<SEMICOLON>-Xcompiler=-ffp-contract=off>>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off>")
 if(SHARDBOOST_CUDA)
   # The static runtime loads the driver on demand, so the same binary starts on a machine with none.
   target_link_libraries(shardboost_runtime PRIVATE CUDA::cudart_static)

@@ -32,17 +32,20 @@ void sum(Shard shard, Index count = 1000) {
   shard.communicator.all_reduce(numbers.span(), ReduceOp::sum);
 }
 
+DeviceSet open_devices(const Cluster& cluster, const std::string& by_default) {
+  const std::string chosen = environment_text("JOB_DEVICES");
+  return cluster.devices(chosen.empty() ? by_default : chosen);
+}
+
 /// Between two sums, the last rank calls `fault`.
 void run_with_fault(FunctionRef<void(Shard)> fault) {
   const Cluster cluster = Cluster::join();
-  const std::string devices = environment_text("JOB_DEVICES");
   cluster.run([&] {
-    run_on_shards(cluster, cluster.devices(devices.empty() ? "cpu,cpu" : devices),
-                  [&](Shard shard) {
-                    sum(shard);
-                    if (shard.communicator.rank() == shard.communicator.size() - 1) fault(shard);
-                    sum(shard);
-                  });
+    run_on_shards(cluster, open_devices(cluster, "cpu,cpu"), [&](Shard shard) {
+      sum(shard);
+      if (shard.communicator.rank() == shard.communicator.size() - 1) fault(shard);
+      sum(shard);
+    });
   });
 }
 
@@ -61,7 +64,7 @@ void leave_early() {
 
 void sum_for_ever() {
   const Cluster cluster = Cluster::join();
-  run_on_shards(cluster, DeviceSet::cpu(1), [&](Shard shard) {
+  run_on_shards(cluster, open_devices(cluster, "cpu"), [&](Shard shard) {
     sum(shard);
     say(fmt::format("running {}", getpid()));
     while (true) sum(shard, 1 << 18);

@@ -1,9 +1,11 @@
 """Real MPI jobs on one machine."""
 
+import os
 import re
+import signal
 from collections.abc import Callable
 from pathlib import Path
-from subprocess import CompletedProcess
+from subprocess import PIPE, CompletedProcess, Popen
 
 import pytest
 
@@ -64,6 +66,19 @@ def test_an_exception_reaches_ranks_that_use_nccl(run: Run, job: Path) -> None:
     command = ["mpirun", "-n", 2, *AS_SEPARATE_HOSTS, job, "throw"]
     result = run(*command, NCCL_SOCKET_IFNAME="lo", JOB_DEVICES="cuda:0")
     assert re.search(r"input error: rank 1 on \S+: bad label", result.stdout)
+
+
+@pytest.mark.gpu
+def test_a_rank_that_freezes_among_nccl_transfers_ends_the_job(job: Path) -> None:
+    command = ["timeout", "60", "mpirun", "-n", "2", *AS_SEPARATE_HOSTS, str(job), "for-ever"]
+    settings = {"NCCL_SOCKET_IFNAME": "lo", "JOB_DEVICES": "cuda:0", "SHARDBOOST_TIMEOUT": "5"}
+    with Popen(command, env=os.environ | settings, stdout=PIPE, stderr=PIPE, text=True) as launcher:
+        assert launcher.stdout is not None
+        process = next(line for line in launcher.stdout if line.startswith("running ")).split()[1]
+        os.kill(int(process), signal.SIGSTOP)
+        _, errors = launcher.communicate()
+    assert launcher.returncode not in (0, 124)
+    assert re.search("waited 5 s|NCCL failed", errors)
 
 
 def test_messages_over_two_gibibytes(run: Run, job: Path) -> None:
