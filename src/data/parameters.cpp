@@ -40,7 +40,7 @@ struct Entry {
   template <class Field, class Kind>
   Entry(std::string_view name, std::vector<std::string_view> aliases, Field Parameters::* field,
         Kind kind, std::string_view help)
-      : info{name, std::move(aliases), Kind::type, kind.words(), help},
+      : info{name, std::move(aliases), Kind::type, std::string(kind.words()), help},
         set([=](Parameters& parameters, std::string_view text) {
           const auto value = Kind::parse(trimmed(text));
           if (!value || !kind.allows(*value)) return false;
@@ -53,7 +53,7 @@ struct Entry {
           if constexpr (requires { value->empty(); }) {
             if (value->empty()) return {};
           }
-          return Kind::text(*value);
+          return std::string(Kind::text(*value));
         }) {}
 };
 

@@ -44,7 +44,8 @@ std::optional<Json> take_items(std::string_view& text, char closer, int levels) 
       items.push_back(read_word(text.substr(0, end)));
       text.remove_prefix(end);
     }
-    if (!(text = trimmed(text)).starts_with(',')) break;
+    text = trimmed(text);
+    if (!text.starts_with(',')) break;
     text.remove_prefix(1);
   }
   if (closer == 0 ? !text.empty() : !text.starts_with(closer)) return {};
@@ -142,7 +143,7 @@ std::string QuantileList::text(const Value& levels) {
   return text + "]";
 }
 
-std::string QuantileList::words() {
+std::string_view QuantileList::words() {
   return "one or more numbers above 0 and below 1, in ascending order";
 }
 
@@ -193,7 +194,7 @@ std::string MonotoneList::text(const Value& constraints) {
   return write(by_name.size() == pairs.size() ? by_name : pairs);
 }
 
-std::string MonotoneList::words() {
+std::string_view MonotoneList::words() {
   return R"(1, 0 or -1 for each feature in turn, as in (1,0,-1), or once for each of some, as in )"
          R"(age:1,price:-1 or {"age":1,"price":-1})";
 }
@@ -222,7 +223,7 @@ std::string InteractionList::text(const Value& groups) {
   return write(lists);
 }
 
-std::string InteractionList::words() {
+std::string_view InteractionList::words() {
   return R"(lists of features' names or positions, as in [age,income],[3,4] or )"
          R"([["age","income"],[3,4]])";
 }

@@ -28,21 +28,21 @@ struct QuantileList : ListOf<double> {
   static std::optional<Value> parse(std::string_view text);
   static bool allows(const Value& levels);
   static std::string text(const Value& levels);
-  static std::string words();
+  static std::string_view words();
 };
 
 struct MonotoneList : ListOf<MonotoneConstraint> {
   static std::optional<Value> parse(std::string_view text);
   static bool allows(const Value& constraints);
   static std::string text(const Value& constraints);
-  static std::string words();
+  static std::string_view words();
 };
 
 struct InteractionList : ListOf<std::vector<FeatureKey>> {
   static std::optional<Value> parse(std::string_view text);
   static bool allows(const Value& groups);
   static std::string text(const Value& groups);
-  static std::string words();
+  static std::string_view words();
 };
 
 }  // namespace shardboost

@@ -79,7 +79,7 @@ struct TweediePower {
   static std::optional<double> parse(std::string_view text) { return parse_number<double>(text); }
   static std::string text(double value) { return number_text(value); }
   static bool allows(double value) { return value > 1 && value < 2; }
-  static std::string words() { return "a number above 1 and below 2"; }
+  static std::string_view words() { return "a number above 1 and below 2"; }
 };
 
 struct Truth {
@@ -92,8 +92,8 @@ struct Truth {
     return {};
   }
   static bool allows(bool /*value*/) { return true; }
-  static std::string text(bool value) { return value ? "true" : "false"; }
-  static std::string words() { return "true or false"; }
+  static std::string_view text(bool value) { return value ? "true" : "false"; }
+  static std::string_view words() { return "true or false"; }
 };
 
 template <class Enum, const auto& names>

@@ -168,9 +168,12 @@ class LossScorer final : public Scorer {
     floors_ = parts_.sum_over_shards([&](Index slot) {
       std::vector<double> floors = parts_.download_targets(slot);
       const std::vector<float> weights = parts_.download_weights(slot);
-      for (std::size_t row = 0; row < floors.size(); ++row) {
-        floors[row] = weights[row] > 0 ? weights[row] * floor_of(floors[row]) : 0;
-      }
+      parts_.world.stream.pool().run_ranges(
+          std::ssize(floors), 4096, [&](Range rows, int /*worker*/) {
+            for (Index row = rows.begin; row < rows.end; ++row) {
+              floors[row] = weights[row] > 0 ? weights[row] * floor_of(floors[row]) : 0;
+            }
+          });
       return floors;
     });
   }

@@ -135,14 +135,16 @@ struct Scatter {
   }
 };
 
-std::vector<float> gains_of(const std::vector<double>& relevances, const Parameters& parameters) {
+std::vector<float> gains_of(const std::vector<double>& relevances, const Parameters& parameters,
+                            ThreadPool& pool) {
   const bool ndcg = parameters.objective == Objective::rank_ndcg;
-  std::vector<float> gains;
-  gains.reserve(relevances.size());
-  for (const double relevance : relevances) {
-    gains.push_back(ndcg ? gain_of(relevance, parameters.ndcg_exp_gain.value_or(true))
-                         : narrow(relevance));
-  }
+  const bool exponential = parameters.ndcg_exp_gain.value_or(true);
+  std::vector<float> gains(relevances.size());
+  pool.run_ranges(std::ssize(gains), 16'384, [&](Range rows, int /*worker*/) {
+    for (Index row = rows.begin; row < rows.end; ++row) {
+      gains[row] = ndcg ? gain_of(relevances[row], exponential) : narrow(relevances[row]);
+    }
+  });
   return gains;
 }
 
@@ -154,7 +156,7 @@ LambdaRank::LambdaRank(Stream& stream, const Parameters& parameters,
       ndcg_(parameters.objective == Objective::rank_ndcg),
       top_(parameters.lambdarank_num_pair_per_sample.value_or(default_ranked_rows)),
       rows_(bounds.back()),
-      ranker_(stream, bounds, gains_of(relevances, parameters), top_),
+      ranker_(stream, bounds, gains_of(relevances, parameters, stream.pool()), top_),
       scores_(stream, rows_ + lanes),
       gains_(stream, rows_ + lanes),
       sums_(stream, rows_),

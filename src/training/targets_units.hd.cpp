@@ -39,11 +39,10 @@ struct SumTerms {
       if (weight == 0) return;
       if (term < training_weight) {
         total.add_value(term == training_rows ? 1 : raw.uses(fit, row));
-      } else if (term == training_weight) {
-        total.add_value(weight);
-      } else if (!classes) {
+      } else if (term >= first_target && !classes) {
         total.add_value(weight * scalings[fit].apply(raw.targets[row]));
-      } else if (raw.targets[row] == static_cast<double>(term - first_target)) {
+      } else if (term == training_weight ||
+                 raw.targets[row] == static_cast<double>(term - first_target)) {
         total.add_value(weight);
       }
     };
