@@ -227,8 +227,9 @@ class Classifier(ClassifierMixin, _RowEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any, *, base_margin: ArrayLike | None = None) -> NDArray[Any]:
         """The likeliest label of each row."""
-        likeliest: NDArray[np.intp] = self.predict_proba(X, base_margin=base_margin).argmax(axis=1)
-        return self.classes_[likeliest]
+        likeliest = self.predict_proba(X, base_margin=base_margin).argmax(axis=1)
+        labels: NDArray[Any] = self.classes_[likeliest]
+        return labels
 
     def predict_proba(self, X: Any, *, base_margin: ArrayLike | None = None) -> NDArray[np.float64]:
         """A column for each of `classes_`."""
