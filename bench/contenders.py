@@ -1,6 +1,8 @@
 """The libraries that are timed, each set to grow the same trees as far as it can."""
 
 import importlib
+import json
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,18 +11,34 @@ from workloads import Workload
 FOLDS = 5
 RATE = 0.1
 
+# Growth policies and constraints, for a table of this many columns.
+TREES: dict[str, Callable[[int], dict[str, Any]]] = {
+    "plain": lambda _: {},
+    "leaves31": lambda _: {"grow_policy": "lossguide", "max_leaves": 31, "max_depth": 0},
+    "leaves255": lambda _: {"grow_policy": "lossguide", "max_leaves": 255, "max_depth": 0},
+    "symmetric": lambda _: {"grow_policy": "symmetric"},
+    "alpha": lambda _: {"reg_alpha": 5, "max_delta_step": 0.5},
+    "samples": lambda _: {"min_child_samples": 20},
+    "monotone": lambda n: {"monotone_constraints": tuple(k % 3 - 1 for k in range(n))},
+    "interaction": lambda n: {
+        "interaction_constraints": str([list(range(k, n, 3)) for k in range(3)])
+    },
+}
+
 
 class Contender:
     module: ClassVar[str]
     objectives: ClassVar[tuple[str, str, str]]  # regression, two classes, more
     takes_categories: ClassVar[bool] = True
     devices: ClassVar[tuple[str, ...]] = ("cpu", "cuda")
+    trees: ClassVar[set[str]] = {"plain"}
 
     def __init__(self, shape: Workload, device: str, rounds: int) -> None:
         self.lib = importlib.import_module(self.module)
         self.shape, self.device, self.rounds = shape, device, rounds
         self.objective = self.objectives[min(max(shape.classes - 1, 0), 2)]
         self.outputs = shape.classes if shape.classes > 2 else 1
+        self.tree_params = TREES[shape.trees](shape.columns)
 
     def fit(self, x: Any, y: np.ndarray) -> Any:
         raise NotImplementedError
@@ -42,12 +60,16 @@ class Contender:
             "min_child_weight": 1,
             "subsample": self.shape.subsample,
             "colsample_bytree": self.shape.colsample,
-        }
+            "colsample_bylevel": 1,
+            "colsample_bynode": 1,
+            "grow_policy": "depthwise",
+        } | self.tree_params
 
 
 class ShardBoost(Contender):
     module = "shardboost"
     objectives = ("reg:squarederror", "binary:logistic", "multi:softprob")
+    trees: ClassVar[set[str]] = set(TREES)
 
     def params(self) -> dict[str, Any]:
         return self.xgboost_names() | {"devices": self.device, "rounds": self.rounds}
@@ -65,6 +87,7 @@ class ShardBoost(Contender):
 class XGBoost(Contender):
     module = "xgboost"
     objectives = ShardBoost.objectives
+    trees: ClassVar[set[str]] = set(TREES) - {"symmetric", "samples"}
     # Its faster route, at the price of the table's size in GPU memory.
     bins_on_gpu: ClassVar[bool] = True
 
@@ -97,6 +120,7 @@ class CatBoost(Contender):
 
     module = "catboost"
     objectives = ("RMSE", "Logloss", "MultiClass")
+    trees: ClassVar[set[str]] = {"plain", "symmetric"}
     takes_categories = False
 
     def fit(self, x: Any, y: np.ndarray) -> Any:
@@ -125,6 +149,7 @@ class LightGBM(Contender):
 
     module = "lightgbm"
     objectives = ("regression", "binary", "multiclass")
+    trees: ClassVar[set[str]] = set(TREES) - {"symmetric"}
     mode: ClassVar[dict[str, Any]] = {
         "use_quantized_grad": True,
         "num_grad_quant_bins": 16,
@@ -132,21 +157,31 @@ class LightGBM(Contender):
     }
 
     def params(self) -> dict[str, Any]:
-        return self.mode | {
-            "objective": self.objective,
-            "num_class": self.outputs,
-            "device_type": self.device,
-            "max_depth": self.shape.depth,
-            "num_leaves": 2**self.shape.depth,
-            "learning_rate": RATE,
-            "lambda_l2": 1,
-            "min_data_in_leaf": 1,
-            "min_sum_hessian_in_leaf": 1,
-            "bagging_fraction": self.shape.subsample,
-            "bagging_freq": int(self.shape.subsample < 1),
-            "feature_fraction": self.shape.colsample,
-            "verbosity": -1,
-        }
+        trees = dict(self.tree_params)
+        trees.pop("grow_policy", None)
+        if "interaction_constraints" in trees:
+            trees["interaction_constraints"] = json.loads(trees["interaction_constraints"])
+        if "monotone_constraints" in trees:
+            trees["monotone_constraints"] = list(trees["monotone_constraints"])
+        return (
+            self.mode
+            | {
+                "objective": self.objective,
+                "num_class": self.outputs,
+                "device_type": self.device,
+                "max_depth": self.shape.depth,
+                "max_leaves": 2**self.shape.depth,
+                "learning_rate": RATE,
+                "lambda_l2": 1,
+                "min_child_samples": 1,
+                "min_sum_hessian_in_leaf": 1,
+                "bagging_fraction": self.shape.subsample,
+                "bagging_freq": int(self.shape.subsample < 1),
+                "feature_fraction": self.shape.colsample,
+                "verbosity": -1,
+            }
+            | trees
+        )
 
     def fit(self, x: Any, y: np.ndarray) -> Any:
         rows = self.lib.Dataset(x, y, params=self.params())

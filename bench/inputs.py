@@ -40,14 +40,14 @@ def from_workload(shape: Workload, scale: float, seed: int) -> Dataset:
     )
 
 
-def from_csv(path: Path, target: str) -> Dataset:
-    """Holds out a fifth of the rows. A target of text or of two values is a class."""
+def from_csv(path: Path, target: str, test_share: float = 0.2) -> Dataset:
+    """A target of text or of two values is a class."""
     frame = pd.read_csv(path, keep_default_na=False, na_values=[""], low_memory=False)
     labels = frame.pop(target)
     is_class = labels.nunique() == 2 or not pd.api.types.is_numeric_dtype(labels)
     y = np.asarray(pd.factorize(labels, sort=True)[0] if is_class else labels, np.float32)
     numeric = set(frame.select_dtypes("number"))
     frame = frame.astype({name: "float32" if name in numeric else "category" for name in frame})
-    test = np.random.default_rng(0).random(len(y)) < 0.2
+    test = np.random.default_rng(0).random(len(y)) < test_share
     shape = Workload(int((~test).sum()), frame.shape[1], labels.nunique() if is_class else 0)
     return Dataset(shape, frame[~test], y[~test], frame[test], y[test])

@@ -34,6 +34,7 @@ class Result:
     loss: float | None = None
     host_mb: float | None = None  # the peak during a fit, above the table and the warm library
     gpu_mb: float | None = None  # the peak up to the end of the fits, with the CUDA context
+    cv_mb: float | None = None  # the same during cross-validation, on the device that runs it
     phases: dict[str, float] = field(default_factory=dict)
     error: str = ""
 
@@ -44,20 +45,23 @@ def measure(kind: type[Contender], data: Dataset, settings: Settings) -> Result:
     receiver, sender = context.Pipe(duplex=False)
     child = context.Process(target=_run, args=(kind, data, settings, sender))
     with _gpu_memory(settings.device) as gpu_bytes:
-        idle = peak = gpu_bytes()
+        idle = gpu_bytes()
         child.start()
         sender.close()
-        while not receiver.poll(0.005):
-            peak = max(peak, gpu_bytes())
-    result = Result()
-    with suppress(EOFError):
-        while True:
-            result = receiver.recv()
+        result, peaks = Result(), []
+        with suppress(EOFError):
+            while True:
+                peaks.append(idle)
+                while not receiver.poll(0.005):
+                    peaks[-1] = max(peaks[-1], gpu_bytes())
+                result = receiver.recv()
     child.join()
     if child.exitcode:
         result.error = f"the process died with status {child.exitcode}"
     if settings.device == "cuda":
-        result.gpu_mb = (peak - idle) / MEGABYTE
+        result.gpu_mb = (peaks[0] - idle) / MEGABYTE
+        if result.cv is not None:
+            result.cv_mb = (max(peaks) - idle) / MEGABYTE
     return result
 
 
@@ -68,10 +72,14 @@ def _run(kind: type[Contender], data: Dataset, settings: Settings, sender: Conne
         kind(data.shape, settings.device, 2).fit(data.x[:WARM_UP_ROWS], data.y[:WARM_UP_ROWS])
         contender = kind(data.shape, settings.device, settings.rounds)
         result.version = getattr(contender.lib, "__version__", "")
-        Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
         before = _host_bytes("VmRSS")
-        result.fit, model = _best_time(lambda: contender.fit(data.x, data.y), settings.repeats)
-        result.host_mb = (_host_bytes("VmHWM") - before) / MEGABYTE
+
+        def timed(call: Callable[[Any, Any], Any]) -> tuple[float, float, Any]:
+            Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+            seconds, value = _best_time(lambda: call(data.x, data.y), settings.repeats)
+            return seconds, (_host_bytes("VmHWM") - before) / MEGABYTE, value
+
+        result.fit, result.host_mb, model = timed(contender.fit)
         sender.send(result)
 
         result.loss = data.loss(contender.predict(model, data.test_x))
@@ -79,7 +87,7 @@ def _run(kind: type[Contender], data: Dataset, settings: Settings, sender: Conne
             result.phases = _phases(lambda: contender.fit(data.x, data.y))
         if settings.cv:
             with suppress(NotImplementedError):
-                result.cv, _ = _best_time(lambda: contender.cv(data.x, data.y), settings.repeats)
+                result.cv, result.cv_mb, _ = timed(contender.cv)
     except Exception as error:  # A peer's failure is one of the results.
         result.error = str(error).strip().partition("\n")[0] or repr(error)
     sender.send(result)

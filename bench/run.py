@@ -10,18 +10,18 @@ import json
 import shutil
 import subprocess
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
-from contenders import CONTENDERS
+from contenders import CONTENDERS, TREES
 from inputs import Dataset, from_csv, from_workload
 from measure import Result, Settings, measure
 from workloads import SKEWED, UNTUNED, WORKLOADS
 
 SHAPES = WORKLOADS | UNTUNED | SKEWED
 CPU_SCALE = 0.05
-ROW = "{:<9} {:<19} {:>8} {:>7} {:>8} {:>9} {:>8} {:>8}  {}"
+ROW = "{:<19} {:<19} {:>8} {:>7} {:>8} {:>9} {:>8} {:>8} {:>8}  {}"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -32,6 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--device", choices=["cpu", "cuda"], help="default: cuda if there is one")
     parser.add_argument("--only", nargs="+", choices=installed, default=installed)
     parser.add_argument("--scale", type=float, help=f"of the rows; default: 1, cpu {CPU_SCALE}")
+    parser.add_argument("--trees", nargs="+", choices=TREES, default=["plain"])
     parser.add_argument("--rounds", type=int, default=200)
     parser.add_argument("--seeds", type=int, default=1, help="populations of each workload")
     parser.add_argument("--repeats", type=int, default=2, help="the best time counts")
@@ -59,6 +60,13 @@ def datasets(args: argparse.Namespace) -> Iterator[tuple[str, Dataset]]:
         yield path.name.split(".")[0], from_csv(path, args.csv[1])
 
 
+def with_trees(args: argparse.Namespace) -> Iterator[tuple[str, Dataset]]:
+    for name, data in datasets(args):
+        for trees in args.trees:
+            label = name if trees == "plain" else f"{name}:{trees}"
+            yield label, replace(data, shape=replace(data.shape, trees=trees))
+
+
 def print_row(workload: str, library: str, result: Result, own_fit: float | None) -> None:
     ratio = result.fit / own_fit if result.fit and own_fit else None
     numbers = [
@@ -68,27 +76,30 @@ def print_row(workload: str, library: str, result: Result, own_fit: float | None
         (result.loss, ".5f"),
         (result.host_mb, ".0f"),
         (result.gpu_mb, ".0f"),
+        (result.cv_mb, ".0f"),
     ]
     cells = ["-" if value is None else format(value, form) for value, form in numbers]
     print(ROW.format(workload, f"{library} {result.version}", *cells, result.error), flush=True)
     if result.phases:
         parts = (f"{phase} {seconds * 1e3:.0f}" for phase, seconds in result.phases.items())
-        print(f"{'':<10}ms: {', '.join(parts)}", flush=True)
+        print(f"{'':<20}ms: {', '.join(parts)}", flush=True)
 
 
 def main() -> int:
     args = parse_arguments()
     settings = Settings(args.device, args.rounds, args.repeats, args.cv)
     if not args.json:
-        titles = ("workload", "library", "fit s", "x ours", "cv s", "loss", "host MB", "GPU MB")
+        titles = ("workload", "library", "fit s", "x ours", "cv s", "loss")
+        titles += ("host MB", "GPU MB", "cv MB")
         print(ROW.format(*titles, f"on {args.device}, scale {args.scale}"), flush=True)
     failed = False
-    for workload, data in datasets(args):
+    for workload, data in with_trees(args):
         own_fit = None
         for library in args.only:
             kind = CONTENDERS[library]
             takes_table = kind.takes_categories or isinstance(data.x, np.ndarray)
-            if not takes_table or args.device not in kind.devices:
+            takes_settings = args.device in kind.devices and data.shape.trees in kind.trees
+            if not takes_table or not takes_settings:
                 continue
             result = measure(kind, data, settings)
             if library == "shardboost":

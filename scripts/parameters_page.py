@@ -8,14 +8,16 @@ INTRODUCTION = """\
 # Parameters
 
 Each parameter is a keyword in Python (`max_depth=8`), a flag of the command (`--max-depth 8`) and a
-field of `Parameters` in C++. Names and meanings are XGBoost's, but defaults are not. A run may
-adapt one that you leave alone to the table; the model keeps the values it was trained with.
+field of `Parameters` in C++. Names and meanings are XGBoost's, but defaults are not. A model keeps
+the values that it was trained with.
 
 Lists and maps are lists and dictionaries in Python, and JSON or the plain forms below on the
 command line. In JSON a feature's name is a string and its position, from 0, a number; use JSON for
 a name that has a comma or a bracket, or that looks like a number.
 
-See [objectives and metrics](objectives.md) for the losses.
+See [objectives and metrics](objectives.md) for the losses, and [trees](trees.md) for growth
+policies and constraints. The defaults below hold once you set any parameter of the trees; until
+then a run [chooses some for the table](trees.md#defaults).
 
 | Name | Also | Default | Meaning | Values |
 | --- | --- | --- | --- | --- |

@@ -5,6 +5,7 @@
 #include "commands/common_flags.hpp"
 #include "commands/scorer.hpp"
 #include "output/text.hpp"
+#include "shardboost/runtime/launcher.hpp"
 
 namespace shardboost::cli {
 namespace {
@@ -45,6 +46,7 @@ class Predict : public Command {
   }
 
   void run() override {
+    require_one_process("shardboost predict");
     Console console = running_.start();
     const bool parquet = writes_parquet();
     if (!output_) {

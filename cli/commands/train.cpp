@@ -13,17 +13,18 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A metric's line has its score on each validation set.
-std::string summary_text(const TrainResult& result) {
+std::string summary_text(const TrainResult& result, int earlier_rounds) {
   const auto line = [](std::string_view label, const auto& value) {
     return fmt::format("{:<10}  {}\n", label, value);
   };
   const int rounds = result.model.rounds();
+  const int new_rounds = rounds - earlier_rounds;
   std::string text = line("objective", name(*result.model.parameters.objective));
   for (const Curve& first : result.curves) {
     if (first.validation_set > 0 || rounds == 0) continue;
     std::vector<double> scores;
     for (const Curve& curve : result.curves) {
-      if (curve.metric == first.metric) scores.push_back(curve.scores.at(rounds - 1));
+      if (curve.metric == first.metric) scores.push_back(curve.scores.at(new_rounds - 1));
     }
     text += line(first.metric, fmt::format("{:.6g}", fmt::join(scores, "  ")));
   }
@@ -40,6 +41,7 @@ class Train : public Command {
     flags.add_text("--valid", "FILE",
                    "Rows to score on; repeat it for several sets, of which the last stops the run",
                    valid_);
+    flags.add_text("--init-model", "FILE", "A model to add the new rounds to", init_model_);
     running_.declare(flags);
     add_roles(flags, roles_);
     add_parameters(flags, parameters_);
@@ -49,10 +51,19 @@ class Train : public Command {
     require_one_process("shardboost train");
     parameters_.validate();
     Console console = running_.start();
-    const Outputs outputs({.files = {model_}}, joined(data_, valid_));
+    std::vector<std::string> inputs = joined(data_, valid_);
+    if (init_model_) inputs.push_back(*init_model_);
+    const Outputs outputs({.files = {model_}}, inputs);
+    const Model earlier = init_model_ ? Model::load(*init_model_) : Model();
+    for (const Feature& feature : earlier.schema.features) {
+      if (feature.categorical && !feature.coded && earlier.schema.named)
+        roles_.categorical.push_back(feature.name);
+    }
     LabelledFiles input;
     std::vector<RowPlaces> validation_places;
-    TrainOptions options{.resources = running_.resources, .observer = console.observer()};
+    TrainOptions options{.init_model = init_model_ ? &earlier : nullptr,
+                         .resources = running_.resources,
+                         .observer = console.observer()};
     {
       TableReader reader(running_.host_threads(), console);
       input = reader.for_training(data_, roles_);
@@ -68,12 +79,13 @@ class Train : public Command {
 
     outputs.write([&](const fs::path&, Sink sink) { sink(result.model.to_json()); });
     console.note("wrote " + model_);
-    write_stdout(summary_text(result));
+    write_stdout(summary_text(result, init_model_ ? earlier.rounds() : 0));
   }
 
  private:
   std::vector<std::string> data_;
   std::string model_;
+  std::optional<std::string> init_model_;
   std::vector<std::string> valid_;
   Running running_;
   ColumnRoles roles_;

@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "shardboost/setting.hpp"
+
 namespace shardboost {
 
 enum class Objective : std::uint8_t {
@@ -57,24 +59,24 @@ struct Parameters {
   /// Unset: stop early if there are held-out rows, else grow `rounds_without_validation`.
   std::optional<int> rounds = std::nullopt;
   std::optional<int> early_stopping_rounds = std::nullopt;
-  double learning_rate = 0.1;
-  GrowPolicy grow_policy = GrowPolicy::depthwise;
-  int max_depth = 6;
-  int max_leaves = 0;
-  int max_bin = 256;
-  double reg_lambda = 1;
-  double reg_alpha = 0;
-  double gamma = 0;
-  double min_child_weight = 1;
-  int min_child_samples = 1;
-  double max_delta_step = 0;
-  double subsample = 1;
-  double colsample_bytree = 1;
-  double colsample_bylevel = 1;
-  double colsample_bynode = 1;
+  Setting<double> learning_rate = by_default(0.1);
+  Setting<GrowPolicy> grow_policy = by_default(GrowPolicy::depthwise);
+  Setting<int> max_depth = by_default(6);
+  Setting<int> max_leaves = by_default(0);
+  Setting<int> max_bin = by_default(256);
+  Setting<double> reg_lambda = by_default(1.0);
+  Setting<double> reg_alpha = by_default(0.0);
+  Setting<double> gamma = by_default(0.0);
+  Setting<double> min_child_weight = by_default(1.0);
+  Setting<int> min_child_samples = by_default(1);
+  Setting<double> max_delta_step = by_default(0.0);
+  Setting<double> subsample = by_default(1.0);
+  Setting<double> colsample_bytree = by_default(1.0);
+  Setting<double> colsample_bylevel = by_default(1.0);
+  Setting<double> colsample_bynode = by_default(1.0);
   std::vector<MonotoneConstraint> monotone_constraints = {};
   std::vector<std::vector<FeatureKey>> interaction_constraints = {};
-  std::uint64_t seed = 0;
+  Setting<std::uint64_t> seed = by_default<std::uint64_t>(0);
 
   // Each of these serves only some objectives and metrics.
   std::optional<double> scale_pos_weight = std::nullopt;
@@ -89,13 +91,6 @@ struct Parameters {
   /// Scored after those that `metric` names.
   std::vector<std::shared_ptr<const CustomMetric>> custom_metrics = {};
 
-  /// The parameters that `set` was called for. It plays no part in comparisons.
-  struct Named {
-    std::uint64_t bits = 0;
-    friend bool operator==(Named /*a*/, Named /*b*/) { return true; }
-  };
-  Named named = {};
-
   static constexpr int rounds_without_validation = 100;
   static constexpr int rounds_with_early_stopping = 10'000;
   static constexpr int default_patience = 50;
@@ -105,8 +100,7 @@ struct Parameters {
   void set(std::string_view name, std::string_view value);
   /// Text that `set` reads back exactly; nothing for a parameter that is unset or an empty list.
   [[nodiscard]] std::optional<std::string> get(std::string_view name) const;
-  /// Whether the user chose the value: it came through `set`, or differs from the field's initial
-  /// value. Any other may be adapted to the data; so to insist on an initial value, use `set`.
+  /// Whether the user chose the value. Others may be adapted to the data.
   [[nodiscard]] bool is_given(std::string_view name) const;
   /// As a model keeps them: all count as given, and the user's functions are gone.
   [[nodiscard]] Parameters for_model() const;

@@ -15,6 +15,9 @@ namespace shardboost {
 struct TrainOptions {
   /// Rows to score each round on. The last metric on the last of them can stop the run early.
   std::vector<LabelledTable> validation = {};
+  /// A model to go on from: `rounds` counts the new rounds, and parameters that are not given are
+  /// its own. Needs a table, not a Dataset. Borrowed.
+  const Model* init_model = nullptr;
   Resources resources = {};
   Observer observer = {};
 };

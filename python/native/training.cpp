@@ -28,11 +28,12 @@ Dataset make_dataset(const LabelledTable& data, int max_bin, const Resources& re
   return Gil().without([&] { return Dataset(data, options); });
 }
 
-nb::tuple run_train(nb::handle data, std::vector<LabelledTable> validation,
+nb::tuple run_train(nb::handle data, std::vector<LabelledTable> validation, const Model* init_model,
                     const Parameters& parameters, const Resources& resources,
                     const nb::tuple& listeners) {
   const TrainingData rows = training_data(data);
   const TrainOptions options{.validation = std::move(validation),
+                             .init_model = init_model,
                              .resources = resources,
                              .observer = make_observer(listeners)};
   TrainResult result = Gil().without([&] { return train(rows, parameters, options); });
@@ -140,7 +141,8 @@ void bind_training(nb::module_& module) {
       file.commit();
     });
   });
-  module.def("train", run_train);
+  module.def("train", run_train, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
+             nb::arg());
   module.def("cross_validate", run_cv);
   module.def("tune", run_tune);
 }

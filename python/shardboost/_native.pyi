@@ -187,6 +187,7 @@ def write_file(path: str | PathLike[str], text: str, /) -> None: ...
 def train(
     data: LabelledTable | Dataset,
     validation: list[LabelledTable],
+    init_model: Model | None,
     parameters: Parameters,
     resources: Resources,
     listeners: Listeners,

@@ -29,6 +29,7 @@ def train(
     offset: ArrayLike | None = None,
     query: ArrayLike | None = None,
     valid: ValidationSet | Sequence[ValidationSet] | None = None,
+    init_model: Model | None = None,
     callbacks: Iterable[Callback] | None = None,
     progress: bool | None = None,
     devices: str = "auto",
@@ -47,6 +48,8 @@ def train(
         valid: Rows to score each round on: `(X, y)`, `(X, y, weight)`, or a dictionary with `X`,
             `y` and any of `weight`, `offset` and `query`. Of a list of such sets, the last is the
             one to stop early by.
+        init_model: A model to go on from; it is not changed. `rounds` counts the new rounds, and
+            parameters that are not given are its own.
         callbacks: Each is called with a `Progress` after every round. An exception ends the run.
         progress: Whether to draw a bar. By default, a run of over a second does in a terminal or a
             notebook.
@@ -54,6 +57,9 @@ def train(
         threads: A cap on CPU threads. Like `devices`, it never changes the model.
         **parameters: Such as `objective`, `rounds` and `max_depth`. None leaves one unset.
     """
+    if not isinstance(init_model, Model | None):
+        raise TypeError("init_model must be a Model; shardboost.load reads one from a file")
+    earlier = None if init_model is None else init_model._native
     sets = _validation_sets(valid)
     settings = from_keywords(parameters)
     resources = as_resources(devices, threads)
@@ -67,7 +73,9 @@ def train(
         for number, parts in enumerate(sets)
     ]
     with listening(callbacks, progress) as listeners:
-        model, found = _native.train(data.native, validation, settings, resources, listeners)
+        model, found = _native.train(
+            data.native, validation, earlier, settings, resources, listeners
+        )
     if not found:
         return Model(model, data.label_dtype)
     curves: list[dict[str, NDArray[np.float64]]] = [{} for _ in sets]

@@ -30,12 +30,24 @@ constexpr Real positive{};
 constexpr Real not_negative{.zero_allowed = true};
 constexpr Real fraction{.high = 1};
 
+template <class Field>
+const Field& value_of(const Field& field) {
+  return field;
+}
+
+template <class T>
+T value_of(const Setting<T>& field) {
+  return field;
+}
+
 /// A row of the table: what users see of a parameter, and the way to its field.
 struct Entry {
   ParameterInfo info;
   /// Whether the text was an allowed value.
   std::function<bool(Parameters&, std::string_view)> set;
   std::function<std::optional<std::string>(const Parameters&)> get;
+  /// Whether it has a value that nobody chose.
+  std::function<bool(const Parameters&)> is_default;
 
   template <class Field, class Kind>
   Entry(std::string_view name, std::vector<std::string_view> aliases, Field Parameters::* field,
@@ -48,12 +60,17 @@ struct Entry {
           return true;
         }),
         get([=](const Parameters& parameters) -> std::optional<std::string> {
-          const std::optional<typename Kind::Value> value = parameters.*field;
+          const std::optional<typename Kind::Value> value = value_of(parameters.*field);
           if (!value) return {};
           if constexpr (requires { value->empty(); }) {
             if (value->empty()) return {};
           }
           return std::string(Kind::text(*value));
+        }),
+        is_default([=](const Parameters& parameters) {
+          if constexpr (requires { (parameters.*field).given(); })
+            return !(parameters.*field).given();
+          return false;
         }) {}
 };
 
@@ -136,8 +153,6 @@ const Entry& entry_named(std::string_view name) {
   throw InputError("unknown parameter " + quote(name) + did_you_mean(name, known));
 }
 
-std::uint64_t bit_of(const Entry& entry) { return std::uint64_t{1} << (&entry - entries().data()); }
-
 }  // namespace
 
 std::string_view name(Objective objective) { return traits(objective).name; }
@@ -147,7 +162,6 @@ void Parameters::set(std::string_view name, std::string_view value) {
   if (!entry.set(*this, value)) {
     throw InputError(fmt::format("{} must be {}, not {}", name, entry.info.range, quote(value)));
   }
-  named.bits |= bit_of(entry);
 }
 
 std::optional<std::string> Parameters::get(std::string_view name) const {
@@ -156,14 +170,16 @@ std::optional<std::string> Parameters::get(std::string_view name) const {
 
 bool Parameters::is_given(std::string_view name) const {
   const Entry& entry = entry_named(name);
-  return (named.bits & bit_of(entry)) != 0 || entry.get(*this) != entry.get({});
+  return entry.get(*this) && !entry.is_default(*this);
 }
 
 Parameters Parameters::for_model() const {
   Parameters kept = *this;
   kept.custom_objective = nullptr;
   kept.custom_metrics.clear();
-  for (const Entry& entry : entries()) kept.named.bits |= entry.get(kept) ? bit_of(entry) : 0;
+  for (const Entry& entry : entries()) {
+    if (entry.is_default(kept)) entry.set(kept, entry.get(kept).value_or(""));
+  }
   return kept;
 }
 

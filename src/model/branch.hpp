@@ -49,7 +49,7 @@ SB_HOST_DEVICE constexpr std::uint32_t set_words_for(Index bins) {
   return static_cast<std::uint32_t>(divide_up(bins, bins_in_a_set_word));
 }
 
-SB_HOST_DEVICE inline void set_flip(std::uint32_t* set, std::uint32_t bin) {
+inline void set_flip(std::uint32_t* set, std::uint32_t bin) {
   set[bin / bins_in_a_set_word] ^= 1U << (bin % bins_in_a_set_word);
 }
 

@@ -7,10 +7,9 @@
 
 namespace shardboost {
 
-Binning Binning::find(const LabelledTable& data, const CountedRows& counted, int max_bin,
+Binning Binning::find(Schema schema, const Table& table, const CountedRows& counted, int max_bin,
                       ThreadPool& pool) {
-  Schema schema = infer_schema(data, counted, pool);
-  std::vector<FeatureReader> readers = match_features(schema, data.features);
+  std::vector<FeatureReader> readers = match_features(schema, table);
   BinMap bins = find_bins(schema, readers, counted, max_bin, pool);
   Binning binning{.schema = std::move(schema), .bins = std::move(bins), .tables = {}};
   binning.tables.emplace_back(Binner(binning.bins, std::move(readers)));

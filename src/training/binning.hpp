@@ -12,7 +12,7 @@ namespace shardboost {
 
 /// One choice of cuts and categories, and the tables that are binned by it. Borrows their memory.
 struct Binning {
-  static Binning find(const LabelledTable& data, const CountedRows& counted, int max_bin,
+  static Binning find(Schema schema, const Table& table, const CountedRows& counted, int max_bin,
                       ThreadPool& pool);
 
   void add_validation(const Table& table);

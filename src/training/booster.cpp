@@ -17,8 +17,10 @@ Booster::Booster(Shard team, const Problem& problem, const ShardRows& rows, std:
   for (Index first = 0; first < std::ssize(fits_);) {
     const Fit& fit = fits_[first];
     const Range sharing = fits_on(fit.matrix);
+    std::vector<TreeShape> shapes;
+    for (Index k = sharing.begin; k < sharing.end; ++k) shapes.push_back(fits_[k].shape);
     const GrowthLimits limits{.trees = sharing.size() * outputs_,
-                              .shape = shape_of(sharing),
+                              .shapes = shapes,
                               .constraints = problem.constraints,
                               .global_rows = problem.labels().rows(),
                               .histogram_bytes = problem.histogram_bytes,
@@ -29,6 +31,9 @@ Booster::Booster(Shard team, const Problem& problem, const ShardRows& rows, std:
   }
   describe_fits();
   gradients_->start_margins(margins_.data());
+  if (problem.continuation)
+    problem.continuation->start_margins(team.stream, rows, fits_.front().targets->start,
+                                        margins_.data());
 }
 
 Range Booster::fits_on(const BinnedMatrix* matrix) const {
@@ -65,21 +70,30 @@ void Booster::describe_fits() {
 }
 
 void Booster::grow_round(int round) {
+  // Random draws go on where the earlier model left off.
+  if (problem_.continuation) round += problem_.continuation->rounds();
   clock_.enter("gradients");
   gradients_->start_round(round, margins_.data());
   for (const auto& [matrix, grower] : growers_) {
     const Range fits = fits_on(matrix);
-    const Index trees = fits.size() * outputs_;
-    const Index waves = divide_up(trees, grower->wave_trees());
-    for (Index number = 0; number < waves; ++number) {
-      const Range part = even_part(trees, waves, number);
-      const Range wave{fits.begin * outputs_ + part.begin, fits.begin * outputs_ + part.end};
-      if (wave.begin > 0) clock_.enter("gradients");
-      gradients_->find(wave, quantiser_->stashed(), quantiser_->start_wave());
-      grower->grow(quantiser_->quantise(round, wave),
-                   shape_of({wave.begin / outputs_, divide_up(wave.end, outputs_)}),
-                   margins_.data() + wave.begin * rows_.pitch());
-    }
+    Index first_symmetric = fits.begin;
+    while (first_symmetric < fits.end && !fits_[first_symmetric].shape.symmetric) ++first_symmetric;
+    grow_in_waves(round, *grower, {fits.begin, first_symmetric});
+    grow_in_waves(round, *grower, {first_symmetric, fits.end});
+  }
+}
+
+void Booster::grow_in_waves(int round, Grower& grower, Range fits) {
+  const Index trees = fits.size() * outputs_;
+  const Index waves = divide_up(trees, grower.wave_trees());
+  for (Index number = 0; number < waves; ++number) {
+    const Range part = even_part(trees, waves, number);
+    const Range wave{fits.begin * outputs_ + part.begin, fits.begin * outputs_ + part.end};
+    if (wave.begin > 0) clock_.enter("gradients");
+    gradients_->find(wave, quantiser_->stashed(), quantiser_->start_wave());
+    grower.grow(quantiser_->quantise(round, wave),
+                shape_of({wave.begin / outputs_, divide_up(wave.end, outputs_)}),
+                margins_.data() + wave.begin * rows_.pitch());
   }
 }
 
@@ -119,6 +133,9 @@ std::vector<Model> Booster::take_models(int rounds) {
     for (Index tree = 0; tree < rounds * fits.size() * outputs_; ++tree) {
       models[fits.begin + tree / outputs_ % fits.size()].trees.push_back(std::move(trees[tree]));
     }
+  }
+  if (problem_.continuation) {
+    for (Model& model : models) model = problem_.continuation->complete(std::move(model));
   }
   return models;
 }

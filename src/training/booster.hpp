@@ -14,7 +14,7 @@ namespace shardboost {
 /// gradients and row lists. Only `take_models` waits for the device.
 class Booster {
  public:
-  /// Fits on the same matrix must be neighbours.
+  /// Fits on the same matrix must be neighbours, with those of symmetric trees last.
   Booster(Shard team, const Problem& problem, const ShardRows& rows, std::vector<Fit> fits,
           bool keep_trees, PhaseClock& clock);
 
@@ -39,6 +39,7 @@ class Booster {
   [[nodiscard]] Range fits_on(const BinnedMatrix* matrix) const;
   [[nodiscard]] TreeShape shape_of(Range fits) const;
   void describe_fits();
+  void grow_in_waves(int round, Grower& grower, Range fits);
 
   Shard team_;
   const Problem& problem_;

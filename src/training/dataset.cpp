@@ -43,7 +43,8 @@ Dataset::Dataset(const LabelledTable& data, const DatasetOptions& options) {
   auto contents = std::make_shared<Contents>(
       Contents{.labelled = copy_labels(data),
                .max_bin = options.max_bin,
-               .binning = Binning::find(data, labels, options.max_bin, stream.pool()),
+               .binning = Binning::find(infer_schema(data, labels, stream.pool()), data.features,
+                                        labels, options.max_bin, stream.pool()),
                .planes = {}});
   Binning& binning = contents->binning;
   binning.warn_of_full_dictionaries(options.observer);

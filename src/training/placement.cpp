@@ -68,9 +68,13 @@ double Placer::bytes_needed(const std::vector<Task>& tasks, double share) const 
   const double outputs = problem_.outputs();
 
   // A fold has weights and labels, and lists its held-out rows with theirs. A task has margins,
-  // normalisers for softmax, and two copies of the held-out margins.
+  // normalisers for softmax, and its held-out margins thrice: packed, kept, and as losses.
+  // Gradients that are not a function of one row are kept for all tasks.
+  const bool stores_gradients =
+      !problem_.labels().query_bounds().empty() || problem_.parameters.custom_objective;
   const double fold_bytes = number * (2 + 3 * held_out);
-  const double task_bytes = number * (outputs * (1 + 2 * held_out) + (outputs > 1 ? 1 : 0));
+  const double task_bytes =
+      number * (outputs * (1 + 3 * held_out + (stores_gradients ? 2 : 0)) + (outputs > 1 ? 1 : 0));
   const double row_bytes = matrices * matrix_row_bytes_ + folds * fold_bytes +
                            static_cast<double>(tasks.size()) * task_bytes +
                            Grower::bytes_per_wave_row;

@@ -7,6 +7,7 @@
 #include "data/choose_devices.hpp"
 #include "data/objective_setup.hpp"
 #include "runtime/phase_clock.hpp"
+#include "training/defaults.hpp"
 #include "tree/tree_shape.hpp"
 
 namespace shardboost {
@@ -15,7 +16,7 @@ namespace {
 Binning binning_of_dataset(const Dataset& dataset, const Labels& labels, Parameters& parameters) {
   if (parameters.max_bin != dataset.max_bin() && parameters.is_given("max_bin")) {
     throw InputError(fmt::format("max_bin is {}, but the dataset was binned with {}; make another",
-                                 parameters.max_bin, dataset.max_bin()));
+                                 parameters.max_bin.value(), dataset.max_bin()));
   }
   parameters.max_bin = dataset.max_bin();
   Binning binning = dataset.contents().binning;
@@ -24,40 +25,88 @@ Binning binning_of_dataset(const Dataset& dataset, const Labels& labels, Paramet
   return binning;
 }
 
-Problem prepare(TrainingData data, Parameters parameters, const Resources& resources,
-                const Observer& observer, PhaseClock& clock) {
-  parameters.validate();
+/// What a run asks for besides its data and parameters.
+struct Request {
+  const Resources& resources;
+  const Observer& observer;
+  bool holds_rows_out;
+  const Model* earlier = nullptr;
+};
+
+Problem prepare(TrainingData data, const Parameters& given, Request request, PhaseClock& clock) {
+  const Observer& observer = request.observer;
+  const auto note = [&](const std::string& text) {
+    if (observer.on_note && !text.empty()) observer.on_note(text);
+  };
+  given.validate();
+  Parameters parameters =
+      request.earlier ? Continuation::parameters_for(*request.earlier, given) : given;
   clock.enter("checks");
-  auto pool = std::make_unique<ThreadPool>(host_threads(resources));
+  auto pool = std::make_unique<ThreadPool>(host_threads(request.resources));
   const LabelledTable& table = data.table ? *data.table : data.dataset->contents().labelled;
   std::vector<Labels> tables{Labels::for_training(table, parameters.objective, *pool)};
   const Labels& labels = tables.front();
-  if (observer.on_note && !parameters.objective) observer.on_note(labels.describe_objective());
-  parameters = resolve_objective(std::move(parameters), labels, observer.on_warning);
+  if (!parameters.objective) note(labels.describe_objective());
+
+  const Index features =
+      data.table ? std::ssize(table.features.columns) : std::ssize(data.dataset->features());
+  const Parameters adapted = adapt_defaults(parameters, labels, features, request.holds_rows_out);
+  note(describe_adapted(parameters, adapted));
+  parameters = resolve_objective(adapted, labels, observer.on_warning);
 
   clock.enter("cuts");
-  Binning binning = data.table ? Binning::find(table, labels, parameters.max_bin, *pool)
-                               : binning_of_dataset(*data.dataset, labels, parameters);
-  if (data.table) binning.warn_of_full_dictionaries(observer);
+  std::optional<Continuation> continuation;
+  const auto bin_table = [&] {
+    Schema schema = infer_schema(table, labels, *pool);
+    if (request.earlier)
+      schema = continuation.emplace(*request.earlier, schema, parameters).schema();
+    Binning binning =
+        Binning::find(std::move(schema), table.features, labels, parameters.max_bin, *pool);
+    binning.warn_of_full_dictionaries(observer);
+    return binning;
+  };
+  Binning binning =
+      data.table ? bin_table() : binning_of_dataset(*data.dataset, labels, parameters);
   FeatureConstraints constraints(parameters, binning.schema);
   return {.pool = std::move(pool),
+          .given = given,
           .parameters = std::move(parameters),
           .tables = std::move(tables),
           .binning = std::move(binning),
-          .constraints = std::move(constraints)};
+          .constraints = std::move(constraints),
+          .continuation = std::move(continuation)};
 }
 
 }  // namespace
 
 Problem Problem::for_training(TrainingData data, const Parameters& parameters,
                               const TrainOptions& options) {
-  PhaseClock clock(nullptr, options.observer.on_phase, options.observer.on_step);
-  Problem problem = prepare(data, parameters, options.resources, options.observer, clock);
+  if (options.init_model != nullptr && data.table == nullptr) {
+    throw InputError(
+        "going on from a model needs the table itself, since a dataset is binned already");
+  }
+  const Observer& observer = options.observer;
+  PhaseClock clock(nullptr, observer.on_phase, observer.on_step);
+  Problem problem = prepare(
+      data, parameters,
+      {options.resources, observer, !options.validation.empty(), options.init_model}, clock);
+  const auto score_with_earlier_model = [&](const Table& table) {
+    if (!problem.continuation) return;
+    problem.continuation->add_table(
+        table, {.raw = true, .resources = options.resources, .on_step = observer.on_step});
+  };
+  if (data.table != nullptr) score_with_earlier_model(data.table->features);
   for (const LabelledTable& validation : options.validation) {
     clock.enter("checks");
-    problem.tables.push_back(Labels::for_validation(validation, problem.labels(), *problem.pool));
-    check_labels(problem.tables.back(), problem.parameters);
-    problem.binning.add_validation(validation.features);
+    try {
+      problem.tables.push_back(Labels::for_validation(validation, problem.labels(), *problem.pool));
+      check_labels(problem.tables.back(), problem.parameters);
+      problem.binning.add_validation(validation.features);
+    } catch (CellError& error) {
+      error.validation_set = static_cast<int>(&validation - options.validation.data());
+      throw;
+    }
+    score_with_earlier_model(validation.features);
   }
   clock.finish();
   return problem;
@@ -70,7 +119,7 @@ Problem Problem::for_folds(TrainingData data, const Parameters& parameters,
   }
   const Observer& observer = options.observer;
   PhaseClock clock(nullptr, observer.on_phase, observer.on_step);
-  Problem problem = prepare(data, parameters, options.resources, observer, clock);
+  Problem problem = prepare(data, parameters, {options.resources, observer, true}, clock);
   const Labels& labels = problem.labels();
   clock.enter("folds");
   problem.folds = std::make_unique<FoldPlan>(options.folds, labels, parameters.seed, *problem.pool,
@@ -81,8 +130,10 @@ Problem Problem::for_folds(TrainingData data, const Parameters& parameters,
   for (int fold = 0; options.strict_bins && fold < problem.folds->count(); ++fold) {
     clock.enter("cuts");
     problem.folds->read_roles(fold, {0, labels.rows()}, roles.data());
-    problem.fold_binnings.push_back(
-        Binning::find(*data.table, {labels, roles.data()}, parameters.max_bin, *problem.pool));
+    const CountedRows counted(labels, roles.data());
+    problem.fold_binnings.push_back(Binning::find(infer_schema(*data.table, counted, *problem.pool),
+                                                  data.table->features, counted,
+                                                  problem.parameters.max_bin, *problem.pool));
   }
   clock.finish();
   return problem;
@@ -101,7 +152,8 @@ DeviceSet Problem::choose_devices(const Resources& resources, Index fits) const 
   // rounds.
   constexpr double seconds_per_cell_and_level = 1.5e-10;
   constexpr double cells_of_row_overhead = 16;
-  constexpr int typical_rounds = 200;
+  const int typical_rounds =
+      folds || tables.size() > 1 ? 600 : Parameters::rounds_without_validation;
   constexpr std::uint32_t typical_deepest = 16;
   const double depth =
       std::min(TreeShape::of(parameters, labels().rows()).max_depth, typical_deepest);

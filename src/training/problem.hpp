@@ -7,6 +7,7 @@
 #include "shardboost/runtime/device_set.hpp"
 #include "shardboost/training.hpp"
 #include "training/binning.hpp"
+#include "training/continuation.hpp"
 #include "training/fold_plan.hpp"
 #include "tree/constraints.hpp"
 
@@ -34,16 +35,21 @@ struct Problem {
   [[nodiscard]] const Binning& binning_of(int fold) const {
     return fold == all_rows || fold_binnings.empty() ? binning : fold_binnings[fold];
   }
+
   /// The devices for growing this many models on the table.
   [[nodiscard]] DeviceSet choose_devices(const Resources& resources, Index fits) const;
 
   std::unique_ptr<ThreadPool> pool;
-  /// With the objective set.
+  /// As the user gave them.
+  Parameters given;
+  /// With the objective and the defaults for this table.
   Parameters parameters;
   /// Of the training table, and then of each validation table.
   std::vector<Labels> tables;
   Binning binning;
   FeatureConstraints constraints;
+  /// None unless the run goes on from a model.
+  std::optional<Continuation> continuation;
   /// None for plain training.
   std::unique_ptr<const FoldPlan> folds = nullptr;
   /// Empty unless each fold has its own.

@@ -39,6 +39,8 @@ std::vector<Fit> Site::prepare(Shard team, const std::vector<Task>& tasks,
                     .binning = binning,
                     .matrix = &matrices_.at(binning)});
   }
+  std::ranges::stable_sort(
+      fits, {}, [](const Fit& fit) { return std::pair(fit.binning, fit.shape.symmetric); });
   return fits;
 }
 

@@ -5,8 +5,8 @@
 namespace shardboost {
 
 TrainResult train(TrainingData data, const Parameters& parameters, const TrainOptions& options) {
-  const Schedule schedule = Schedule::from(parameters, !options.validation.empty());
   const Problem problem = Problem::for_training(data, parameters, options);
+  const Schedule schedule = Schedule::from(problem.parameters, !options.validation.empty());
   Engine engine(problem, problem.choose_devices(options.resources, 1), options.observer);
   Outcome outcome = engine.grow(Progress::Stage::train, problem.parameters, schedule);
   engine.finish();

@@ -1,13 +1,23 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "data/float_bits.hpp"
-#include "model/branch.hpp"
 #include "shardboost/schema.hpp"
 #include "tree/judges.hpp"
 
 namespace shardboost {
+
+/// Ranking categories fits the noise too: if they do not differ, a cut that sends `left` of them
+/// one way still gains about 1.27 sqrt(left * right) degrees of freedom. At a root, where a
+/// column's own effect shows, this takes back most of that. Further down, where each node has fresh
+/// noise to fit, it asks for ever more. Any cut of up to four categories is free.
+SB_HOST_DEVICE inline float category_penalty(const TreeRules& rules, int depth, std::uint32_t left,
+                                             std::uint32_t ranked) {
+  const float spread = std::sqrt(static_cast<float>(left * (ranked - left)));
+  return rules.noise * (0.9F + 1.3F * static_cast<float>(depth)) * exact::max(spread - 2, 0.F);
+}
 
 /// The order in which a node's search goes through the bins of a listed feature. Numbers keep
 /// their own. Categories are ranked by their mean gradient; those too rare to have a telling one
@@ -20,14 +30,16 @@ class BinOrder {
 
   SB_HOST_DEVICE BinOrder(bool categorical, const TreeRules& rules, GradientSum node, int depth)
       : categorical_(categorical),
-        noise_(rules.noise * (1 + 0.F * static_cast<float>(depth))),
+        rules_(rules),
+        depth_(depth),
         prior_hessian_(prior_rows * rules.row_hessian),
         min_hessian_(exact::min(min_rows * rules.row_hessian,
                                 min_share * static_cast<float>(hessian_of(node)))),
         node_mean_(static_cast<float>(gradient_of(node)) / static_cast<float>(hessian_of(node))) {}
 
   [[nodiscard]] SB_HOST_DEVICE bool ranks(Tally cell) const {
-    return categorical_ ? static_cast<float>(hessian_of(cell.sum)) > min_hessian_ : !cell.empty();
+    if (categorical_) return static_cast<float>(hessian_of(cell.sum)) > min_hessian_;
+    return rules_.shape.symmetric || !cell.empty();
   }
 
   [[nodiscard]] SB_HOST_DEVICE std::uint32_t key(GradientSum cell, std::uint32_t bin) const {
@@ -42,18 +54,8 @@ class BinOrder {
     return key & ((1U << bin_bits) - 1);
   }
 
-  /// Entry `k` of a root's order, as Growth keeps it.
-  SB_HOST_DEVICE static std::uint16_t entry(const std::uint32_t* sorted_keys, std::uint32_t ranked,
-                                            std::uint32_t k) {
-    return static_cast<std::uint16_t>(k == 0 ? ranked : bin_of(sorted_keys[k - 1]));
-  }
-
-  /// Ranking fits the noise too: among categories that do not differ, a cut through the middle
-  /// still scores in proportion to their number. This takes that back.
   [[nodiscard]] SB_HOST_DEVICE float penalty(std::uint32_t left, std::uint32_t ranked) const {
-    if (!categorical_) return 0;
-    const float freedom = static_cast<float>(left * (ranked - left)) / static_cast<float>(ranked);
-    return 4 * noise_ * exact::max(freedom - 1, 0.F);
+    return categorical_ ? category_penalty(rules_, depth_, left, ranked) : 0;
   }
 
  private:
@@ -64,21 +66,11 @@ class BinOrder {
   static constexpr float min_share = 1.F / 64;
 
   bool categorical_;
-  float noise_;
+  const TreeRules& rules_;
+  int depth_;
   float prior_hessian_;
   float min_hessian_;
   float node_mean_;
 };
-
-/// Writes the set of a split that sends left the first `left` of the `ranked` bins, which
-/// `bin_at` gives in order, and all unranked ones if `rest_left`.
-template <class BinAt>
-SB_HOST_DEVICE void write_set(std::uint32_t* set, std::uint32_t bins, std::uint32_t ranked,
-                              std::uint32_t left, bool rest_left, const BinAt& bin_at) {
-  for (std::uint32_t word = 0; word < set_words_for(bins); ++word) set[word] = rest_left ? ~0U : 0;
-  for (std::uint32_t k = rest_left ? left : 0; k < (rest_left ? ranked : left); ++k) {
-    set_flip(set, bin_at(k));
-  }
-}
 
 }  // namespace shardboost

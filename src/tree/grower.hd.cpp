@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "shardboost/runtime/launch.hpp"
@@ -15,6 +17,10 @@ namespace {
 /// full level, and blocks that find no work end at once.
 constexpr int deepest_blind_level = 8;
 constexpr Index stored_node_bytes = Index{16} << 20;
+
+TreeShape union_of(Span<const TreeShape> shapes) {
+  return std::accumulate(shapes.begin(), shapes.end(), TreeShape{}, std::mem_fn(&TreeShape::with));
+}
 
 /// The histograms that one tree keeps at most, or under a budget of leaves nearly always. A
 /// symmetric tree cannot do with fewer.
@@ -50,7 +56,7 @@ Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
       feature_groups_(shard.stream, limits.constraints.groups),
       ones_(shard.stream),
       row_counts_(shard.stream),
-      root_orders_(shard.stream),
+
       nodes_(shard.stream),
       branches_(shard.stream),
       sets_(shard.stream),
@@ -84,25 +90,20 @@ Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
   growth_.listed_rows = listed_rows_.data();
   growth_.row_list = row_lists_.data();
   growth_.next_row_list = row_lists_.data() + wave_trees_ * matrix.rows();
-  prepare_for_shape(limits);
+  prepare_for(union_of(limits.shapes));
 }
 
-void Grower::prepare_for_shape(const GrowthLimits& limits) {
+void Grower::prepare_for(TreeShape shape) {
   Stream& stream = shard_.stream;
-  if (limits.shape.min_rows > 0) {
+  if (shape.min_rows > 0) {
     const GradientSum one = pack(0, 1);
     ones_ = Buffer<GradientSum>(stream, growth_.rows);
     stream.fill(ones_.data(), {reinterpret_cast<const std::byte*>(&one), sizeof one}, ones_.size());
     row_counts_ = Buffer<GradientSum>(stream, histograms_.size());
     growth_.row_counts = row_counts_.data();
   }
-  if (limits.shape.max_splits > 0)
-    leaf_budget_.emplace(stream, wave_trees_, limits.shape.max_splits);
-  if (limits.shape.symmetric) {
-    level_search_.emplace(stream, wave_trees_, layout_.cells);
-    root_orders_.grow(wave_trees_ * layout_.cells);
-    growth_.root_orders = root_orders_.data();
-  }
+  if (shape.max_splits > 0) leaf_budget_.emplace(stream, wave_trees_, shape.max_splits);
+  if (shape.symmetric) level_search_.emplace(stream, wave_trees_, growth_);
 }
 
 /// A GPU wants as many trees at once as fit. A CPU wants only enough to keep its threads busy,
@@ -115,12 +116,17 @@ void Grower::choose_wave_size(const GrowthLimits& limits) {
   const Index wanted_trees = stream.device().is_gpu() ? listed_rows / rows
                                                       : divide_up(Index{stream.processors()} << 16,
                                                                   rows * growth_.tile_count);
-  const TreeShape shape = limits.shape;
-  const Index slot_bytes =
-      layout_.cells * Index{sizeof(GradientSum)} * (shape.min_rows > 0 ? 2 : 1);
-  const Index slots_per_tree = slots_wanted(shape, limits.global_rows);
-  const Index spare_slots = shape.symmetric ? LevelSearch::parts_per_level : 0;
-  const Index least_slots = shape.symmetric ? slots_per_tree + spare_slots : 1;
+  const TreeShape all = union_of(limits.shapes);
+  // Row counts and gains each take as much again.
+  const Index copies = 1 + (all.min_rows > 0 ? 1 : 0) + (all.symmetric ? 1 : 0);
+  const Index slot_bytes = layout_.cells * Index{sizeof(GradientSum)} * copies;
+  Index slots_per_tree = 1;
+  Index least_slots = 1;
+  for (const TreeShape& shape : limits.shapes) {
+    const Index wanted = slots_wanted(shape, limits.global_rows);
+    slots_per_tree = std::max(slots_per_tree, wanted);
+    if (shape.symmetric) least_slots = std::max(least_slots, wanted);
+  }
   const Index affordable_slots =
       std::max(least_slots, std::min(limits.histogram_bytes, spare_bytes) / slot_bytes);
 
@@ -129,8 +135,7 @@ void Grower::choose_wave_size(const GrowthLimits& limits) {
                                      ~static_cast<std::uint64_t>(affordable_slots)};
   shard_.communicator.all_reduce_host(least, ReduceOp::max);
   const Index max_slots = static_cast<Index>(~least[1]);
-  const Index max_trees =
-      std::min(static_cast<Index>(~least[0]), max_slots / (slots_per_tree + spare_slots));
+  const Index max_trees = std::min(static_cast<Index>(~least[0]), max_slots / slots_per_tree);
   wave_trees_ = divide_up(limits.trees, divide_up(limits.trees, std::max<Index>(1, max_trees)));
   growth_.slots = std::min(max_slots, wave_trees_ * slots_per_tree);
 }
@@ -167,7 +172,7 @@ void Grower::grow(const WaveGradients& wave, TreeShape shape, float* margins) {
     const bool last = growth_.depth + 1 == static_cast<int>(shape.max_depth);
     keep = keep && !last && first_slot + jobs + nodes <= growth_.slots;
     std::swap(growth_.row_list, growth_.next_row_list);
-    find_splits(jobs, static_cast<std::uint32_t>(first_slot), keep);
+    find_splits(jobs, static_cast<std::uint32_t>(first_slot), keep || shape.symmetric);
     if (shape.symmetric && level_search_) level_search_->apply(growth_);
     if (shape.max_splits > 0 && leaf_budget_) leaf_budget_->apply(growth_, nodes);
     scan(stream, SplitNodes{growth_, entries_.data()});
@@ -209,20 +214,13 @@ void Grower::find_splits(Index max_jobs, std::uint32_t first_slot, bool keep) {
     clock_.enter("histograms");
     if (growth_.shape.min_rows > 0) count_rows(batch);
     // A fused search could not be timed apart.
-    if (shard_.communicator.size() == 1 && !clock_.timed() && !growth_.shape.symmetric) {
+    if (shard_.communicator.size() == 1 && !clock_.timed()) {
       if (kernels_->build_histograms(growth_, batch, true)) continue;
     } else {
       build_and_add_up(growth_, batch);
     }
     clock_.enter("split search");
-    if (!growth_.shape.symmetric) {
-      kernels_->find_splits(growth_, batch);
-    } else if (growth_.depth > 0) {
-      for_each(shard_.stream, {batch.size(), layout_.cells},
-               SubtractSiblings{growth_, batch, growth_.histograms});
-    } else if (!layout_.listed.empty()) {
-      kernels_->find_splits(growth_, batch);  // For the roots' orders.
-    }
+    kernels_->find_splits(growth_, batch);
   }
 }
 
@@ -232,8 +230,7 @@ void Grower::count_rows(JobBatch batch) {
   counting.pitch = 0;
   counting.histograms = row_counts_.data();
   build_and_add_up(counting, batch);
-  for_each(shard_.stream, {batch.size(), layout_.cells},
-           SubtractSiblings{growth_, batch, row_counts_.data()});
+  for_each(shard_.stream, {batch.size(), layout_.cells}, SubtractRowCounts{growth_, batch});
 }
 
 void Grower::build_and_add_up(const Growth& growth, JobBatch batch) {

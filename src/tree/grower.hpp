@@ -31,8 +31,8 @@ struct WaveGradients {
 struct GrowthLimits {
   /// In a round.
   Index trees;
-  /// What they need between them.
-  TreeShape shape;
+  /// All that they have among them.
+  Span<const TreeShape> shapes;
   const FeatureConstraints& constraints;
   /// In all shards.
   Index global_rows;
@@ -63,7 +63,7 @@ class Grower {
 
  private:
   void choose_wave_size(const GrowthLimits& limits);
-  void prepare_for_shape(const GrowthLimits& limits);
+  void prepare_for(TreeShape shape);
   void find_splits(Index max_jobs, std::uint32_t first_slot, bool keep);
   void count_rows(JobBatch batch);
   void build_and_add_up(const Growth& growth, JobBatch batch);
@@ -102,7 +102,7 @@ class Grower {
   /// A hessian of 1 for each row, and the histograms of those.
   Buffer<GradientSum> ones_;
   Buffer<GradientSum> row_counts_;
-  Buffer<std::uint16_t> root_orders_;
+
   std::optional<LeafBudget> leaf_budget_;
   std::optional<LevelSearch> level_search_;
 

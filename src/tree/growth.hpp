@@ -139,8 +139,12 @@ struct Growth {
   Index slots = 0;
   /// If rows are counted, the same again with each cell's rows for its hessian.
   GradientSum* row_counts = nullptr;
-  /// For symmetric trees, laid out like a histogram for each: at a listed feature's first cell, how
-  /// many of its bins the root ranks, and at the following ones those bins in order.
+  /// For symmetric trees, both laid out like histograms. For each node of the level, what the cut
+  /// after each bin gains; a categorical feature has there the cut after that position in its
+  /// order.
+  CutGains* gains = nullptr;
+  /// For each tree, the position from 1 that its root gave each category, or 0 for none. In place
+  /// of the missing bin's is how many have one.
   std::uint16_t* root_orders = nullptr;
   /// The level's row list, and the next one's.
   std::uint32_t* row_list = nullptr;
@@ -167,10 +171,12 @@ struct Growth {
   [[nodiscard]] SB_HOST_DEVICE Index first_cell(const ListedFeature& feature) const {
     return tiles[feature.tile].first_cell + feature.first_cell;
   }
-  /// Null unless trees are symmetric.
+  [[nodiscard]] SB_HOST_DEVICE CutGains* gains_of(std::uint32_t node) const {
+    return gains + Index{node - level->first_node} * histogram_cells;
+  }
   [[nodiscard]] SB_HOST_DEVICE std::uint16_t* root_order(Index tree,
                                                          const ListedFeature& feature) const {
-    return shape.symmetric ? root_orders + tree * histogram_cells + first_cell(feature) : nullptr;
+    return root_orders + tree * histogram_cells + first_cell(feature);
   }
   [[nodiscard]] SB_HOST_DEVICE std::uint32_t* open_groups(std::uint32_t node) const {
     return sets + (Index{node} + 1) * set_words - group_words;
@@ -179,15 +185,18 @@ struct Growth {
                                                             std::uint32_t feature) const {
     return node * set_words + features[feature].first_set_word;
   }
-  [[nodiscard]] SB_HOST_DEVICE bool may_use(std::uint32_t index, const Node& node,
-                                            std::int32_t feature) const {
+  [[nodiscard]] SB_HOST_DEVICE bool may_use(std::uint32_t node, std::int32_t feature) const {
+    return may_use(rules[nodes[node].tree], node, nodes[node].key, feature);
+  }
+  /// The same for a caller that has loaded the tree's rules and the node's key.
+  [[nodiscard]] SB_HOST_DEVICE bool may_use(const TreeRules& tree, std::uint32_t node,
+                                            std::uint64_t node_key, std::int32_t feature) const {
     if (feature == Tile::no_feature) return false;
     std::uint32_t shared_groups = group_words == 0 ? 1 : 0;
     for (std::uint32_t word = 0; word < group_words; ++word) {
-      shared_groups |= open_groups(index)[word] & feature_groups[feature * group_words + word];
+      shared_groups |= open_groups(node)[word] & feature_groups[feature * group_words + word];
     }
-    const TreeRules& tree = rules[node.tree];
-    return shared_groups != 0 && tree.feature_sample.contains(feature, tree.key, depth, node.key);
+    return shared_groups != 0 && tree.feature_sample.contains(feature, tree.key, depth, node_key);
   }
   [[nodiscard]] SB_HOST_DEVICE float direction(std::int32_t feature) const {
     return shape.constrained && feature != Tile::no_feature ? features[feature].direction : 0.F;

@@ -35,33 +35,6 @@ struct Side {
   }
 };
 
-// Keeps a short loop over lanes whole, since the vectoriser makes less of it once it is unrolled.
-#ifdef __CUDA_ARCH__
-#define SB_KEEP_LOOP
-#else
-#ifdef __CUDACC__
-#pragma nv_diag_suppress 1675  // nvcc does not know the pragma, but hands it on.
-#endif
-#define SB_KEEP_LOOP _Pragma("GCC unroll 1")
-#endif
-
-/// A Side for each of some lanes, as arrays that a CPU keeps in vector registers.
-template <int Lanes>
-struct LaneSides {
-  std::int32_t gradients[Lanes] = {};
-  std::int32_t hessians[Lanes] = {};
-  std::int32_t rows[Lanes] = {};
-
-  SB_HOST_DEVICE void add(int lane, Tally tally) {
-    gradients[lane] += gradient_of(tally.sum);
-    hessians[lane] += hessian_of(tally.sum);
-    rows[lane] += tally.rows;
-  }
-  SB_HOST_DEVICE Side operator[](int lane) const {
-    return {gradients[lane], hessians[lane], rows[lane]};
-  }
-};
-
 class PlainJudge {
  public:
   SB_HOST_DEVICE PlainJudge(const TreeRules& rules, GradientSum node)
@@ -136,7 +109,7 @@ class ConstrainedJudge {
   SB_HOST_DEVICE static float as_step(const TreeRules& rules, float value) {
     constexpr double beyond_any_step = 0x1p32;
     return static_cast<float>(
-        exact::clamp(value / rules.step_value(), -beyond_any_step, beyond_any_step));
+        exact::clamp(value / rules.step_value, -beyond_any_step, beyond_any_step));
   }
 
   [[nodiscard]] SB_HOST_DEVICE Leaf leaf(std::int32_t gradient_sum, std::int32_t hessian) const {

@@ -14,7 +14,7 @@ struct JobBatch {
   std::uint32_t end;
   /// The jobs build their histograms in consecutive slots from this one.
   std::uint32_t first_slot;
-  /// Whether the next level will subtract from these histograms.
+  /// Whether these histograms are needed after their search.
   bool keep;
 
   [[nodiscard]] SB_HOST_DEVICE std::uint32_t size() const { return end - begin; }

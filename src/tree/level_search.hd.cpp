@@ -8,292 +8,208 @@
 namespace shardboost {
 namespace {
 
-using Gains = LevelSearch::Gains;
-
-/// The trees that still grow each have a full level; they are numbered in turn.
-struct SymmetricLevel {
-  Growth growth;
-  Index parts;
-  Gains* gains;
-
-  [[nodiscard]] SB_HOST_DEVICE Index width() const { return Index{1} << growth.depth; }
-  [[nodiscard]] SB_HOST_DEVICE std::uint32_t first_node(Index number) const {
-    return static_cast<std::uint32_t>(growth.level->first_node + number * width());
-  }
-  [[nodiscard]] SB_HOST_DEVICE bool grows(Index number) const {
-    if (number * width() >= growth.level->nodes) return false;
-    const Node& node = growth.nodes[first_node(number)];
-    return node.depth < growth.rules[node.tree].shape.max_depth;
-  }
-  [[nodiscard]] SB_HOST_DEVICE Gains* gains_of(Index number, Index part) const {
-    return gains + (number * parts + part) * growth.histogram_cells;
-  }
-
-  /// Calls `body(judge, node, cells)` for each node of a part that can gain from a split.
-  template <class Body>
-  SB_HOST_DEVICE void for_each_node(Index number, Index part, const Body& body) const {
-    const Index count = width() / parts;
-    for (Index k = 0; k < count; ++k) {
-      const Node& node = growth.nodes[first_node(number) + part * count + k];
-      const TreeRules& rules = growth.rules[node.tree];
-      if (!rules.may_split(node.sum)) continue;
-      const GradientSum* cells = growth.histograms + Index{node.slot} * growth.histogram_cells;
-      const float unsplit = rules.leaf_score(node.sum);
-      if (rules.shape.constrained) {
-        body(ConstrainedJudge<false>(rules, node.tally(), node.range), unsplit, cells);
-      } else {
-        body(PlainJudge(rules, node.sum), unsplit, cells);
-      }
-    }
-  }
-};
-
-/// A node that cannot be cut there gains nothing.
-template <bool WithMissing, class Judge>
-SB_HOST_DEVICE Gains with_gains(Gains sum, const Judge& judge, float unsplit, Side prefix,
-                                Side missing, float direction) {
-  const auto gain = [&](Side left) {
-    const float score = judge.score(left, direction);
-    return score == no_score ? 0 : score - unsplit;
-  };
-  const float right = gain(prefix);
-  return {
-      {sum.by_side[0] + right, sum.by_side[1] + (WithMissing ? gain(prefix + missing) : right)}};
-}
-
-/// A step takes `Lanes` lanes of a byte tile through the nodes of a part.
-template <int Lanes>
-struct AddTileGains : SymmetricLevel {
-  SB_HOST_DEVICE auto operator()(Index batch) const {
-    return [this, number = batch / parts, part = batch % parts](Index step) {
-      if (!grows(number)) return;
-      const Tile& tile = growth.tiles[step * Lanes / tile_lanes];
-      const Index first_lane = step * Lanes % tile_lanes;
-      Gains* sums = gains_of(number, part) + tile.first_cell + first_lane;
-      float directions[Lanes];
-      for (int lane = 0; lane < Lanes; ++lane) {
-        directions[lane] = growth.direction(tile.features[first_lane + lane]);
-      }
-      for (Index bin = 0; bin < tile.height; ++bin) {
-        for (int lane = 0; lane < Lanes; ++lane) sums[bin * tile_lanes + lane] = {};
-      }
-      for_each_node(number, part, [&](const auto& judge, float unsplit, const GradientSum* cells) {
-        cells += tile.first_cell + first_lane;
-        GradientSum any_missing = 0;
-        for (int lane = 0; lane < Lanes; ++lane) any_missing |= cells[lane];
-        any_missing != 0 ? add<true>(judge, unsplit, cells, tile.height, directions, sums)
-                         : add<false>(judge, unsplit, cells, tile.height, directions, sums);
-      });
-    };
-  }
-
-  template <bool WithMissing, class Judge>
-  SB_HOST_DEVICE static void add(const Judge judge, float unsplit,
-                                 const GradientSum* __restrict cells, Index height,
-                                 const float* __restrict directions, Gains* __restrict sums) {
-    // A lone lane loads several bins before it needs any.
-    constexpr int bins_in_flight = Lanes == 1 ? 8 : 1;
-    LaneSides<Lanes> prefixes;
-    LaneSides<Lanes> missing;
-    for (int lane = 0; lane < Lanes; ++lane) missing.add(lane, {cells[lane]});
-    for (Index first = 1; first < height; first += bins_in_flight) {
-      GradientSum loaded[bins_in_flight][Lanes];
-      Gains before[bins_in_flight][Lanes];
-      for (int k = 0; k < bins_in_flight; ++k) {
-        const Index row = exact::min(first + k, height - 1) * tile_lanes;
-        for (int lane = 0; lane < Lanes; ++lane) loaded[k][lane] = cells[row + lane];
-        for (int lane = 0; lane < Lanes; ++lane) before[k][lane] = sums[row + lane];
-      }
-      for (int k = 0; k < bins_in_flight; ++k) {
-        if (first + k >= height) break;
-        SB_KEEP_LOOP
-        for (int lane = 0; lane < Lanes; ++lane) {
-          prefixes.add(lane, {loaded[k][lane]});
-          sums[(first + k) * tile_lanes + lane] = with_gains<WithMissing>(
-              before[k][lane], judge, unsplit, prefixes[lane], missing[lane], directions[lane]);
-        }
-      }
-    }
-  }
-};
-
-/// A listed feature's bins in the order of a tree's root.
-struct RootOrder {
-  SB_HOST_DEVICE RootOrder(const Growth& growth, Index tree, const ListedFeature& feature)
-      : entries(growth.root_order(tree, feature)),
-        first_cell(growth.first_cell(feature)),
-        stride(feature.stride) {}
-
-  [[nodiscard]] SB_HOST_DEVICE std::uint32_t ranked() const { return entries[0]; }
-  /// Positions count from 1.
-  [[nodiscard]] SB_HOST_DEVICE std::uint32_t bin(Index position) const {
-    return entries[position * stride];
-  }
-  [[nodiscard]] SB_HOST_DEVICE Index cell(Index bin) const { return first_cell + bin * stride; }
-  [[nodiscard]] SB_HOST_DEVICE GradientSum sum(const GradientSum* cells, Index positions) const {
-    GradientSum sum = 0;
-    for (Index position = 1; position <= positions; ++position) sum += cells[cell(bin(position))];
-    return sum;
-  }
-
-  const std::uint16_t* entries;
-  Index first_cell;
-  Index stride;
-};
-
-/// A step takes a listed feature through the nodes of a part. A cut is kept at its position.
-struct AddListedGains : SymmetricLevel {
-  SB_HOST_DEVICE auto operator()(Index batch) const {
-    return [this, number = batch / parts, part = batch % parts](Index step) {
-      if (!grows(number)) return;
-      const ListedFeature& feature = growth.listed[step];
-      const Node& first = growth.nodes[first_node(number)];
-      const RootOrder order(growth, first.tree, feature);
-      const BinOrder terms(growth.features[feature.feature].categorical, growth.rules[first.tree],
-                           first.sum, growth.depth);
-      const std::uint32_t ranked = order.ranked();
-      const float direction = growth.direction(static_cast<std::int32_t>(feature.feature));
-      Gains* sums = gains_of(number, part);
-      for (std::uint32_t left = 1; left < feature.bins; ++left) {
-        const float start = part == 0 && left <= ranked ? -terms.penalty(left, ranked) : 0;
-        sums[order.cell(left)] = {{start, start}};
-      }
-      for_each_node(number, part, [&](const auto& judge, float unsplit, const GradientSum* cells) {
-        const Side unranked = Side::of({judge.whole().sum - order.sum(cells, ranked)});
-        GradientSum prefix = 0;
-        for (std::uint32_t left = 1; left <= ranked; ++left) {
-          prefix += cells[order.cell(order.bin(left))];
-          Gains& sum = sums[order.cell(left)];
-          sum = with_gains<true>(sum, judge, unsplit, Side::of({prefix}), unranked, direction);
-        }
-      });
-    };
-  }
-};
-
-/// The feature and bin of one of a histogram's cells.
-struct CellOwner {
-  SB_HOST_DEVICE CellOwner(const Growth& growth, std::uint32_t cell) {
+/// The cut that one of a histogram's cells stands for, in one tree.
+struct Cut {
+  SB_HOST_DEVICE Cut(const Growth& growth, Index tree, std::uint32_t place)
+      : missing_left(place % 2 != 0) {
+    const std::uint32_t cell = place / 2;
     Range tiles{0, growth.tile_count};
     while (tiles.size() > 1) {
       const Index middle = tiles.begin + tiles.size() / 2;
       (growth.tiles[middle].first_cell <= cell ? tiles.begin : tiles.end) = middle;
     }
     const Tile& tile = growth.tiles[tiles.begin];
-    const std::uint32_t stride = tiles.begin < growth.byte_tiles ? tile_lanes : 1;
+    stride = tiles.begin < growth.byte_tiles ? tile_lanes : 1;
     const std::uint32_t lane = (cell - tile.first_cell) % stride;
-    bin = (cell - tile.first_cell) / stride;
     first_cell = tile.first_cell + lane;
+    last_left = (cell - tile.first_cell) / stride;
     feature = tile.features[lane];
-    for (std::uint32_t k = 0; k < tile.listed_count; ++k) {
-      if (growth.listed[tile.first_listed + k].first_cell != lane) continue;
-      listed = growth.listed + tile.first_listed + k;
-      feature = bin < listed->bins ? static_cast<std::int32_t>(listed->feature) : Tile::no_feature;
+    bins = tile.height;
+    for (std::uint32_t k = 0; feature == Tile::no_feature && k < tile.listed_count; ++k) {
+      const ListedFeature& listed = growth.listed[tile.first_listed + k];
+      if (listed.first_cell != lane) continue;
+      feature = static_cast<std::int32_t>(listed.feature);
+      bins = listed.bins;
+      if (growth.features[feature].categorical) positions = growth.root_order(tree, listed);
     }
   }
 
+  [[nodiscard]] SB_HOST_DEVICE std::uint32_t ranked() const {
+    return positions != nullptr ? positions[0] : bins - 1;
+  }
+
+  [[nodiscard]] SB_HOST_DEVICE bool sends_left(std::uint32_t bin) const {
+    const bool has_place = bin != missing_bin && bin < bins;
+    const std::uint32_t position = !has_place             ? 0
+                                   : positions != nullptr ? positions[bin * stride]
+                                                          : bin;
+    return position == 0 ? missing_left : position <= last_left;
+  }
+
   std::int32_t feature;
-  std::uint32_t bin;
+  std::uint32_t bins;
   std::uint32_t first_cell;
-  const ListedFeature* listed = nullptr;
+  std::uint32_t stride;
+  /// A bin, or for categories a position in the root's order.
+  std::uint32_t last_left;
+  bool missing_left;
+  /// Null for numbers.
+  const std::uint16_t* positions = nullptr;
 };
 
-/// Of equal gains the first cell wins, and there missing values go right.
+/// The trees that still grow each have a full level; they are numbered in turn.
+struct SymmetricLevel {
+  Growth growth;
+  /// As `Candidate::rank`, with twice the cell, plus 1 if missing values go left, for the feature.
+  /// So of equal gains the first cell wins, and there missing values go right.
+  const std::uint64_t* winners;
+
+  [[nodiscard]] SB_HOST_DEVICE Index width() const { return Index{1} << growth.depth; }
+  [[nodiscard]] SB_HOST_DEVICE std::uint32_t node_at(Index position) const {
+    return static_cast<std::uint32_t>(growth.level->first_node + position);
+  }
+  [[nodiscard]] SB_HOST_DEVICE bool grows(Index position) const {
+    if (position >= growth.level->nodes) return false;
+    const Node& node = growth.nodes[node_at(position)];
+    return node.depth < growth.rules[node.tree].shape.max_depth;
+  }
+  /// 0 if the node is not to be split. Each split of a level must be worth `gamma` on average.
+  [[nodiscard]] SB_HOST_DEVICE std::uint64_t winner_for(Index position) const {
+    if (position >= growth.level->nodes) return 0;
+    const std::uint64_t winner = winners[position >> growth.depth];
+    const float least = growth.rules[growth.nodes[node_at(position)].tree].min_gain;
+    return Candidate::score_of(winner) >= least * static_cast<float>(width()) ? winner : 0;
+  }
+};
+
+/// A step takes `Cells` neighbouring cells through all nodes of a tree.
+template <int Cells>
 struct PickWinners : SymmetricLevel {
   using Total = Totals<ReduceOp::max, 1>;
 
   SB_HOST_DEVICE auto operator()(Index number) const {
-    return [this, number, live = grows(number)](Index cell, Total& total) {
-      if (!live) return;
-      float right = 0;
-      float left = 0;
-      for (Index part = 0; part < parts; ++part) {
-        right += gains_of(number, part)[cell].by_side[0];
-        left += gains_of(number, part)[cell].by_side[1];
+    return
+        [this, first = number * width(), live = grows(number * width())](Index step, Total& total) {
+          if (!live) return;
+          const Index count = exact::min<Index>(Cells, growth.histogram_cells - step * Cells);
+          CutGains sums[Cells] = {};
+          const Node* nodes = growth.nodes + node_at(first);
+          const CutGains* gains = growth.gains_of(node_at(first)) + step * Cells;
+          for (Index k = 0; k < width(); ++k, gains += growth.histogram_cells) {
+            const bool searched = nodes[k].sum != 0;
+            for (int cell = 0; cell < count; ++cell) {
+              const CutGains own = gains[cell];
+              sums[cell].missing_right += searched ? own.missing_right : 0;
+              sums[cell].missing_left += searched ? own.missing_left : 0;
+            }
+          }
+          for (int cell = 0; cell < count; ++cell) {
+            consider(node_at(first), step * Cells + cell, sums[cell], total);
+          }
+        };
+  }
+
+  SB_HOST_DEVICE void consider(std::uint32_t node, Index cell, CutGains gains, Total& total) const {
+    const bool left = gains.missing_left > gains.missing_right;
+    Candidate candidate{.score = left ? gains.missing_left : gains.missing_right,
+                        .feature = static_cast<std::uint32_t>(2 * cell + (left ? 1 : 0))};
+    if (candidate.rank() <= total.words[0]) return;
+    // Cells that stand for no cut that may be used hold anything.
+    const std::uint32_t tree = growth.nodes[node].tree;
+    const Cut cut(growth, tree, candidate.feature);
+    if (!growth.may_use(node, cut.feature) || cut.last_left > cut.ranked()) return;
+    if (cut.positions != nullptr) {
+      candidate.score -=
+          category_penalty(growth.rules[tree], growth.depth, cut.last_left, cut.ranked());
+    }
+    total.add(0, candidate.rank());
+  }
+};
+
+/// A step takes one word's worth of a node's bins.
+struct SumLeftSides : SymmetricLevel {
+  using Total = Totals<ReduceOp::sum, 1>;
+
+  SB_HOST_DEVICE auto operator()(Index position) const {
+    const std::uint64_t winner = winner_for(position);
+    const std::uint32_t index = node_at(winner != 0 ? position : 0);
+    const Cut cut(growth, growth.nodes[index].tree,
+                  winner != 0 ? Candidate::feature_of(winner) : 0);
+    return [this, index, cut, words = winner != 0 ? set_words_for(cut.bins) : 0](Index word,
+                                                                                 Total& total) {
+      if (word >= words) return;
+      const Node& node = growth.nodes[index];
+      const GradientSum* cells =
+          growth.histograms + Index{node.slot} * growth.histogram_cells + cut.first_cell;
+      const std::uint32_t bins = node.sum != 0 ? cut.bins : 0;
+      std::uint32_t set = 0;
+      for (std::uint32_t bit = 0; bit < bins_in_a_set_word; ++bit) {
+        const auto bin = static_cast<std::uint32_t>(word * bins_in_a_set_word + bit);
+        const bool left = cut.sends_left(bin);
+        set |= (left ? 1U : 0) << bit;
+        total.add(0, left && bin < bins ? cells[Index{bin} * cut.stride] : 0);
       }
-      const auto place = static_cast<std::uint32_t>(2 * cell + (left > right ? 1 : 0));
-      const std::uint64_t rank = Candidate{exact::max(left, right), place}.rank();
-      if (rank <= total.words[0]) return;
-      const std::uint32_t node = first_node(number);
-      const CellOwner owner(growth, static_cast<std::uint32_t>(cell));
-      if (growth.may_use(node, growth.nodes[node], owner.feature)) total.add(0, rank);
+      if (cut.positions != nullptr)
+        growth.sets[growth.first_set_word(index, cut.feature) + word] = set;
     };
   }
 };
 
 struct OfferWinners : SymmetricLevel {
-  const std::uint64_t* winners;
+  const GradientSum* left_sides;
 
-  SB_HOST_DEVICE auto operator()(Index number) const {
-    return [this, number](Index k) {
-      if (!grows(number)) return;
-      const auto index = static_cast<std::uint32_t>(first_node(number) + k);
-      growth.nodes[index].best =
-          0;  // The search that ordered the root's categories made offers too.
-      if (winners[number] == 0) return;
-      const TreeRules& rules = growth.rules[growth.nodes[index].tree];
-      // Each split of the level is to be worth `gamma` on average.
-      const float gain = Candidate::score_of(winners[number]);
-      if (gain < rules.min_gain * static_cast<float>(width())) return;
-      offer(index, Candidate::feature_of(winners[number]));
+  SB_HOST_DEVICE auto operator()(Index /*batch*/) const {
+    return [this](Index position) {
+      const std::uint64_t winner = winner_for(position);
+      if (winner == 0) return;
+      const std::uint32_t index = node_at(position);
+      const Node& node = growth.nodes[index];
+      const Cut cut(growth, node.tree, Candidate::feature_of(winner));
+      Split split{.candidate = {.feature = static_cast<std::uint32_t>(cut.feature),
+                                .place = 2 * cut.last_left + (cut.missing_left ? 1 : 0)},
+                  .left = left_sides[position]};
+      with_judge(growth.rules[node.tree], node.tally(), node.range, [&](const auto& judge) {
+        // Any positive score has the node split; its own decides only the gain that the model
+        // shows.
+        split.candidate.score = exact::max(
+            judge.score(Side::of({split.left}), growth.direction(cut.feature)), 0x1p-100F);
+      });
+      growth.offer(index, growth.splits_of(index) + growth.features[cut.feature].split, split);
     };
-  }
-
-  SB_HOST_DEVICE void offer(std::uint32_t index, std::uint32_t place) const {
-    const Node& node = growth.nodes[index];
-    const CellOwner owner(growth, place / 2);
-    const GradientSum* cells = growth.histograms + Index{node.slot} * growth.histogram_cells;
-    Split split{
-        .candidate = {0, static_cast<std::uint32_t>(owner.feature), 2 * owner.bin + place % 2}};
-    const bool missing_left = split.candidate.missing_left();
-    if (owner.listed == nullptr) {
-      for (std::uint32_t bin = missing_left ? 0 : 1; bin <= owner.bin; ++bin) {
-        split.left += cells[owner.first_cell + bin * tile_lanes];
-      }
-    } else {
-      const RootOrder order(growth, node.tree, *owner.listed);
-      split.left = order.sum(cells, owner.bin);
-      if (missing_left) split.left += node.sum - order.sum(cells, order.ranked());
-      split.candidate.move_to(order.bin(owner.bin));
-      if (growth.features[owner.feature].categorical) {
-        write_set(growth.sets + growth.first_set_word(index, owner.feature), owner.listed->bins,
-                  order.ranked(), owner.bin, missing_left,
-                  [&](std::uint32_t k) { return order.bin(k + 1); });
-      }
-    }
-    const TreeRules& rules = growth.rules[node.tree];
-    with_judge(rules, node.tally(), node.range, [&](const auto& judge) {
-      // Any positive score has the node split; its own decides only the gain that the model shows.
-      split.candidate.score = exact::max(
-          judge.score(Side::of({split.left}), growth.direction(owner.feature)), 0x1p-100F);
-    });
-    growth.offer(index, growth.splits_of(index) + growth.features[owner.feature].split, split);
   }
 };
 
 }  // namespace
 
-LevelSearch::LevelSearch(Stream& stream, Index trees, Index histogram_cells)
+LevelSearch::LevelSearch(Stream& stream, Index trees, Growth& growth)
     : stream_(stream),
-      gains_(stream, trees * parts_per_level * histogram_cells),
-      winners_(stream, trees) {
+      set_words_(
+          set_words_for(growth.tile_count > growth.byte_tiles ? max_feature_bins : bins_in_a_byte)),
+      gains_(stream, growth.slots * growth.histogram_cells),
+      root_orders_(stream, growth.listed_count > 0 ? trees * growth.histogram_cells : 0),
+      totals_(stream, trees + growth.slots) {
   gains_.zero();
+  root_orders_.zero();
+  growth.gains = gains_.data();
+  growth.root_orders = root_orders_.data();
 }
 
 void LevelSearch::apply(const Growth& growth) {
-  const Index width = Index{1} << growth.depth;
-  const SymmetricLevel level{growth, std::min(width, Index{parts_per_level}), gains_.data()};
-  const Index batches = growth.trees * level.parts;
+  const Index nodes = growth.trees << growth.depth;
+  std::uint64_t* winners = totals_.data();
+  std::uint64_t* left_sides = winners + growth.trees;
+  const SymmetricLevel level{growth, winners};
+  stream_.zero(winners, (growth.trees + nodes) * sizeof(std::uint64_t));
   if (stream_.native_handle() != nullptr) {
-    for_each(stream_, {batches, Index{growth.byte_tiles} * tile_lanes}, AddTileGains<1>{level});
+    reduce_each(stream_, {growth.trees, growth.histogram_cells}, PickWinners<1>{level}, winners);
   } else {
-    for_each(stream_, {batches, growth.byte_tiles, 1}, AddTileGains<tile_lanes>{level});
+    constexpr int cells = 512;  // A page of each node's gains.
+    const Index grain = std::max(2, 64 >> growth.depth);
+    reduce_each(stream_, {growth.trees, divide_up(growth.histogram_cells, cells), grain},
+                PickWinners<cells>{level}, winners);
   }
-  for_each(stream_, {batches, growth.listed_count, 1}, AddListedGains{level});
-  winners_.zero();
-  reduce_each(stream_, {growth.trees, growth.histogram_cells, 2048}, PickWinners{level},
-              winners_.data());
-  for_each(stream_, {growth.trees, width, 64}, OfferWinners{level, winners_.data()});
+  reduce_each(stream_, {nodes, set_words_, 512}, SumLeftSides{level}, left_sides);
+  for_each(stream_, {.count = nodes}, OfferWinners{level, left_sides});
 }
 
 }  // namespace shardboost

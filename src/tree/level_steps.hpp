@@ -175,8 +175,7 @@ struct PlanHistograms {
     const Route& parent = growth.routes[route];
     const TreeRules& rules = growth.rules[parent.work.tree];
     const Node* children = growth.nodes + parent.branch.left;
-    const bool needed = rules.shape.symmetric || rules.may_split(children[0].sum) ||
-                        rules.may_split(children[1].sum);
+    const bool needed = rules.needs_search(children[0].sum) || rules.needs_search(children[1].sum);
     if (!needed || children[0].depth >= rules.shape.max_depth) return 0;
     return subtract ? ListSize::of(1, rows_of(route, smaller_side(route)).count)
                     : ListSize::of(2, parent.work.rows.count);
@@ -225,18 +224,17 @@ struct PlanHistograms {
   }
 };
 
-/// Derives a batch's larger children in their parents' slots, where no search does so on its way.
-struct SubtractSiblings {
+/// Derives the row counts of a batch's larger children, in their parents' slots.
+struct SubtractRowCounts {
   Growth growth;
   JobBatch batch;
-  GradientSum* histograms;
 
   SB_HOST_DEVICE auto operator()(Index job_in_batch) const {
     const auto index = static_cast<std::uint32_t>(batch.begin + job_in_batch);
     const bool exists = index < growth.level->jobs && growth.jobs[index].derived != no_node;
     const Index parent_slot = exists ? growth.jobs[index].parent_slot : 0;
-    return [exists, parent = histograms + parent_slot * growth.histogram_cells,
-            built = histograms + batch.slot(index) * growth.histogram_cells](Index cell) {
+    return [exists, parent = growth.row_counts + parent_slot * growth.histogram_cells,
+            built = growth.row_counts + batch.slot(index) * growth.histogram_cells](Index cell) {
       if (exists) parent[cell] -= built[cell];
     };
   }

@@ -95,7 +95,10 @@ struct SetRules {
             .row_hessian = static_cast<float>(hessian / exact::max(rows * setting.subsample, 1.0)),
             .gradient_scale = gradient_scale,
             .hessian_scale = hessian_scale,
-            .learning_rate = static_cast<float>(exact::min(setting.learning_rate, 1e38)),
+            .step_value = double{hessian_scale} / gradient_scale *
+                          static_cast<float>(exact::min(setting.learning_rate, 1e38)),
+            .gain_value = double{hessian_scale} / gradient_scale / gradient_scale,
+            .hessian_value = 1 / hessian_scale,
             .largest_leaf = static_cast<float>(
                 exact::min<double>(setting.largest_leaf, TreeRules::diverged_leaf)),
             .key = tree_key(setting, random::Purpose::features, round),

@@ -69,6 +69,33 @@ SB_HOST_DEVICE inline void try_cut(const Judge& judge, std::uint32_t bin, Tally 
   }
 }
 
+/// What a node gains from one cut. A symmetric tree adds these up over a level.
+struct CutGains {
+  float missing_right;
+  float missing_left;
+
+  /// `unsplit` is the node's leaf score. A node that may not be cut so gains nothing.
+  template <bool WithMissing, class Judge>
+  SB_HOST_DEVICE static CutGains of(const Judge& judge, float unsplit, Side prefix, Side missing,
+                                    float direction) {
+    const auto gain = [&](Side left) {
+      const float score = judge.score(left, direction);
+      return score == no_score ? 0 : score - unsplit;
+    };
+    const float right = gain(prefix);
+    return {right, WithMissing ? gain(prefix + missing) : right};
+  }
+
+  /// The same on packed sums, for one feature at a time.
+  template <class Judge>
+  SB_HOST_DEVICE static CutGains of(const Judge& judge, float unsplit, Tally prefix, Tally missing,
+                                    float direction) {
+    return missing.empty()
+               ? of<false>(judge, unsplit, Side::of(prefix), {}, direction)
+               : of<true>(judge, unsplit, Side::of(prefix), Side::of(missing), direction);
+  }
+};
+
 /// The best candidate among some of a node's features, with the rows that it sends left.
 struct Split {
   Candidate candidate;

@@ -35,7 +35,11 @@ struct TreeRules {
   /// What gradients and hessians were multiplied by: powers of two.
   float gradient_scale;
   float hessian_scale;
-  float learning_rate;
+  /// What a step, a gain and a hessian of 1 in these units are in the model. A step's value
+  /// includes the learning rate.
+  double step_value;
+  double gain_value;
+  float hessian_value;
   float largest_leaf;
   /// Seeds the tree's sample of features.
   std::uint64_t key;
@@ -44,6 +48,11 @@ struct TreeRules {
 
   [[nodiscard]] SB_HOST_DEVICE bool may_split(GradientSum node) const {
     return hessian_of(node) / 2 >= min_hessian;
+  }
+
+  /// A symmetric tree splits light nodes too, and needs their histograms for that.
+  [[nodiscard]] SB_HOST_DEVICE bool needs_search(GradientSum node) const {
+    return shape.symmetric ? node != 0 : may_split(node);
   }
 
   /// gradient^2 / (hessian + lambda). A split's score is this plus its gain.
@@ -60,28 +69,22 @@ struct TreeRules {
     return gain > unsplit * rounding_error && gain >= min_gain ? gain : 0;
   }
 
-  /// The leaf value of a step of 1 in these units.
-  [[nodiscard]] SB_HOST_DEVICE double step_value() const {
-    return double{hessian_scale} / gradient_scale * learning_rate;
-  }
-
   /// A node that is too light for a value of its own takes its parent's.
   [[nodiscard]] SB_HOST_DEVICE float leaf_value(GradientSum node, ValueRange range,
                                                 float parent_value) const {
     if (hessian_of(node) < min_hessian) return range.clamp(parent_value);
     const double gradient = gradient_of(node);
     const double shrunk = gradient - exact::clamp<double>(gradient, -alpha, alpha);
-    const double value = -(shrunk / (hessian_of(node) + double{lambda})) * step_value();
+    const double value = -(shrunk / (hessian_of(node) + double{lambda})) * step_value;
     return static_cast<float>(exact::clamp<double>(value, range.lowest, range.highest));
   }
 
   [[nodiscard]] SB_HOST_DEVICE float real_gain(float gain) const {
-    const double real = double{gain} * hessian_scale / gradient_scale / gradient_scale;
-    return static_cast<float>(exact::min(real, 1e38));
+    return static_cast<float>(exact::min(gain * gain_value, 1e38));
   }
 
   [[nodiscard]] SB_HOST_DEVICE float real_hessian(GradientSum node) const {
-    return static_cast<float>(hessian_of(node)) / hessian_scale;
+    return static_cast<float>(hessian_of(node)) * hessian_value;
   }
 };
 

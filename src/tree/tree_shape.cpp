@@ -12,7 +12,7 @@ namespace shardboost {
 TreeShape TreeShape::of(const Parameters& parameters, Index rows) {
   const bool symmetric = parameters.grow_policy == GrowPolicy::symmetric;
   const auto leaves = static_cast<std::uint32_t>(parameters.max_leaves);
-  std::uint32_t depth = parameters.max_depth == 0 ? max_tree_depth : parameters.max_depth;
+  std::uint32_t depth = parameters.max_depth == 0 ? max_tree_depth : parameters.max_depth.value();
   if (leaves == 1) throw InputError("max_leaves must be 2 or more, or 0 for no limit");
   if (leaves > 0) depth = std::min(depth, symmetric ? std::bit_width(leaves) - 1 : leaves - 1);
   if (symmetric && depth > max_symmetric_depth) {
@@ -33,7 +33,7 @@ TreeShape TreeShape::of(const Parameters& parameters, Index rows) {
   return {.max_depth = depth,
           .max_splits = budget_binds ? leaves - 1 : 0,
           .unbudgeted = !budget_binds,
-          .min_rows = parameters.min_child_samples > 1 ? parameters.min_child_samples : 0,
+          .min_rows = parameters.min_child_samples > 1 ? parameters.min_child_samples.value() : 0,
           .best_first = parameters.grow_policy == GrowPolicy::lossguide,
           .symmetric = symmetric,
           .constrained = monotone || parameters.reg_alpha > 0 || parameters.max_delta_step > 0 ||

@@ -15,7 +15,7 @@ struct TreeShape {
   /// For a table of this many rows. Throws InputError for parameters that exclude each other.
   static TreeShape of(const Parameters& parameters, Index rows);
 
-  /// What trees of both shapes need to grow in one wave. They must agree on `symmetric`.
+  /// What trees of both shapes need between them. Those of one wave agree on `symmetric`.
   [[nodiscard]] TreeShape with(const TreeShape& other) const;
 
   [[nodiscard]] Index most_splits() const;

@@ -79,7 +79,6 @@ def test_queries_stay_whole_and_reach_validation(cli: Cli, frame: pd.DataFrame) 
     assert float(done.stdout.splitlines()[1].split()[1]) > 0.95
 
 
-@pytest.mark.xfail(reason="CellError does not yet say which validation set", strict=True)
 def test_each_validation_set_has_its_own_score_and_errors(cli: Cli, frame: pd.DataFrame) -> None:
     train = ("train", *CV[1:6], "--model", "model.json", "--valid", "data.csv", "--valid", "b.csv")
     frame.assign(y=frame["y"] + 100).to_csv("b.csv", index=False)
@@ -138,3 +137,14 @@ def test_tune_resumes_from_a_journal_that_was_cut_short(cli: Cli) -> None:
 )
 def test_wrong_usage(cli: Cli, arguments: tuple[str, ...], message: str) -> None:
     assert message in cli.error(*arguments)
+
+
+@pytest.mark.usefixtures("frame")
+def test_train_goes_on_from_a_model_that_it_may_not_replace(cli: Cli) -> None:
+    train = ("train", *CV[1:4], "--valid", "data.csv")
+    cli.run(*train, "--rounds", 3, "--model", "first.json")
+    more = (*train, "--rounds", 4, "--init-model", "first.json", "--model")
+    whole = cli.run(*train, "--rounds", 7, "--model", "whole.json")
+    assert cli.run(*more, "longer.json").stdout == whole.stdout
+    assert Path("longer.json").read_text() == Path("whole.json").read_text()
+    assert "input" in cli.error(*more, "first.json")

@@ -11,6 +11,7 @@ PAGES = [
     "docs/python.md",
     "docs/cross-validation.md",
     "docs/explaining.md",
+    "docs/trees.md",
     "docs/xgboost.md",
 ]
 

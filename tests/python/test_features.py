@@ -128,7 +128,7 @@ def test_a_frame_can_use_the_names_made_up_for_an_array(X: np.ndarray, y: np.nda
 )
 def test_boolean_categories_are_matched_by_value(trained_on: list[Any]) -> None:
     frame = pd.DataFrame({"flag": pd.Categorical([*trained_on, None] * 50)})
-    model = sb.train(frame, [5.5, -5.5, 0.0] * 50, rounds=80)
+    model = sb.train(frame, [5.5, -5.5, 0.0] * 50, rounds=160)
     for column in [[True, False], pd.Categorical([True, False]), pd.array(["true", "FALSE"])]:
         predictions = model.predict(pd.DataFrame({"flag": column}))
         np.testing.assert_allclose(predictions, [5.5, -5.5], atol=0.02)

@@ -122,3 +122,14 @@ def test_a_bar_is_drawn_on_request_and_cleared(
     *drawn, last, end = capsys.readouterr().err.split("\r")
     assert "round 1/2" in drawn[1]
     assert (last.strip(), end) == ("", "")
+
+
+def test_going_on_from_a_model_gives_that_of_one_longer_run() -> None:
+    X = np.random.default_rng(0).normal(size=(300, 9))
+    y = X[:, 0] * X[:, 1] > 0
+    first = sb.train(X, y, rounds=3)
+    longer = sb.train(X, y, rounds=4, init_model=first)
+    assert first.rounds == 3
+    np.testing.assert_array_equal(longer.predict(X), sb.train(X, y, rounds=7).predict(X))
+    with pytest.raises(TypeError, match="must be a Model"):
+        sb.train(X, y, init_model="model.json")

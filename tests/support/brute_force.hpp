@@ -53,7 +53,8 @@ class BruteForce {
       output_ = static_cast<int>(index % model_.outputs());
       if (output_ == 0) before = margins_;
       find_gradients(before);
-      const double limit = parameters_.max_delta_step > 0 ? parameters_.max_delta_step : 1e30;
+      const double limit =
+          parameters_.max_delta_step > 0 ? parameters_.max_delta_step.value() : 1e30;
       check_nodes(model_.trees[index], {{0, sequence<Index>(table_.rows), {-limit, limit}, {}, 0}},
                   0);
     }
@@ -136,7 +137,7 @@ class BruteForce {
   }
 
   [[nodiscard]] bool is_light(Sum sum) const {
-    return sum.hessian < std::max(parameters_.min_child_weight, 1e-9) ||
+    return sum.hessian < std::max(parameters_.min_child_weight.value(), 1e-9) ||
            sum.rows < parameters_.min_child_samples;
   }
 

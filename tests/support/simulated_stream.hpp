@@ -51,6 +51,7 @@ class SimulatedStream final : public Stream {
   [[nodiscard]] bool idle() const { return queue_.empty(); }
   /// Counts a copy between two streams as `between_devices` if their devices differ.
   [[nodiscard]] Traffic traffic() const { return traffic_; }
+  [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
   void report_free_memory(std::size_t bytes) { free_bytes_ = bytes; }
   void run_out_of_memory(bool out = true) { out_of_memory_ = out; }
   /// Makes launches take it for a real GPU.
@@ -66,6 +67,9 @@ class SimulatedStream final : public Stream {
     if (out_of_memory_) throw_out_of_memory(device(), bytes, 0);
     void* memory = std::memset(operator new(bytes, alignment), poison, bytes);
     blocks_[address(memory)] = bytes;
+    std::size_t held = 0;
+    for (const auto& [start, size] : blocks_) held += size;
+    peak_bytes_ = std::max(peak_bytes_, held);
     return memory;
   }
 
@@ -154,6 +158,7 @@ class SimulatedStream final : public Stream {
   int downloads_ = 0;
   Traffic traffic_;
   std::size_t free_bytes_ = std::size_t{1} << 30;
+  std::size_t peak_bytes_ = 0;
   bool out_of_memory_ = false;
   void* handle_ = nullptr;
 };

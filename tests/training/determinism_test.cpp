@@ -78,7 +78,7 @@ TEST_P(Determinism, SquaredErrorWithWeightsAndSampling) {
                                 .colsample_bylevel = 0.8,
                                 .colsample_bynode = 0.7,
                                 .seed = 5}),
-            0x680680a81eef61b8U);
+            0x217c90e6241f6b13U);
 }
 
 TEST_P(Determinism, LogisticOnManyRows) {
@@ -89,7 +89,7 @@ TEST_P(Determinism, LogisticOnManyRows) {
 TEST_P(Determinism, SoftmaxOnManyColumns) {
   EXPECT_EQ(trained_hash(make_table(3000, 90, true, 4),
                          {.objective = Objective::softmax, .rounds = 4, .max_depth = 5}),
-            0x9a147516d7ee4141U);
+            0x6ec2eae68ef4dcf9U);
 }
 
 // So many that a GPU takes its kernels for large levels.
@@ -98,24 +98,50 @@ TEST_P(Determinism, LargeLevels) {
       trained_hash(
           make_table(2500, 330, true, 4),
           {.objective = Objective::softmax, .rounds = 1, .max_depth = 8, .colsample_bynode = 0.9}),
-      0xee0444ec24f0196cU);
+      0xea86d0456dc353a0U);
 }
 
 TEST_P(Determinism, TwoByteBins) {
-  EXPECT_EQ(trained_hash(make_table(9000, 5, true, 2), {.rounds = 4, .max_bin = 4096}),
-            0x203150acd5743f01U);
+  EXPECT_EQ(
+      trained_hash(make_table(9000, 5, true, 2), {.rounds = 4, .max_depth = 6, .max_bin = 4096}),
+      0xfc10f7e99a3cd851U);
+}
+
+TEST_P(Determinism, LeafWiseUnderEveryConstraint) {
+  EXPECT_EQ(trained_hash(make_table(8000, 20, true, 2),
+                         {.rounds = 4,
+                          .grow_policy = GrowPolicy::lossguide,
+                          .max_depth = 0,
+                          .max_leaves = 70,
+                          .reg_alpha = 0.5,
+                          .min_child_samples = 9,
+                          .max_delta_step = 1.5,
+                          .monotone_constraints = {{0, 1}, {1, -1}},
+                          .interaction_constraints = {{0, 1, 2, 21}, {2, 3, 22}}}),
+            0x1003d99c462cf09dU);
+}
+
+// So many that a GPU takes its kernels for large levels.
+TEST_P(Determinism, LargeLevelsThatAreSymmetricOrCounted) {
+  const LabelledTable data = make_table(2500, 330, true, 4);
+  Parameters parameters{
+      .rounds = 1, .grow_policy = GrowPolicy::symmetric, .max_depth = 8, .reg_alpha = 0.1};
+  EXPECT_EQ(trained_hash(data, parameters), 0xcacc43b48bb99757U);
+  parameters.grow_policy = GrowPolicy::depthwise;
+  parameters.min_child_samples = 3;
+  EXPECT_EQ(trained_hash(data, parameters), 0x4596cdf9fca89912U);
 }
 
 TEST_P(Determinism, DeepTrees) {
   EXPECT_EQ(trained_hash(make_table(6000, 20, true, 0),
                          {.rounds = 2, .max_depth = 24, .reg_lambda = 0.01}),
-            0xcc13a59ba7b7e162U);
+            0xfae20ca095256afeU);
 }
 
 TEST_P(Determinism, FewerRowsThanShards) {
   EXPECT_EQ(trained_hash(make_table(2, 3, false, 0),
                          {.objective = Objective::squared_error, .rounds = 3}),
-            0xf584f8593bad14b0U);
+            0xb90cf9b5f1ab45c0U);
 }
 
 TEST_P(Determinism, CrossValidationWithEarlyStopping) {
@@ -128,7 +154,7 @@ TEST_P(Determinism, CrossValidationWithEarlyStopping) {
   for (const auto* numbers : {&result.oof.values, &result.curve, &result.fold_scores}) {
     text.append(reinterpret_cast<const char*>(numbers->data()), numbers->size() * sizeof(double));
   }
-  EXPECT_EQ(hash_of(text), 0x533898373eb0031eU);
+  EXPECT_EQ(hash_of(text), 0xc685d73441e96fcaU);
 }
 
 TEST_P(Determinism, AnyRoomForHistograms) {

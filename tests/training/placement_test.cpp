@@ -31,7 +31,7 @@ class ShardPlacement : public TrainingFixture {
 
   // A device needs about 110 kB for the table, and 50 kB for each fold.
   LabelledTable data = noisy_table(3000, Objective::squared_error);
-  Parameters parameters{.early_stopping_rounds = 2, .learning_rate = 0.7};
+  Parameters parameters{.rounds = 30, .early_stopping_rounds = 2, .learning_rate = 0.7};
   CvOptions options{.folds = {.count = 7}, .resources = {"cpu", 1}};
   Problem problem = Problem::for_folds(data, parameters, options);
   DeviceSet devices = simulated("cuda:4,cuda:1,cuda:6");
@@ -77,11 +77,28 @@ TEST_F(ShardPlacement, AFoldThatFailsEndsTheOthersAndLeavesTheDevicesUsable) {
   EXPECT_EQ(notes.at(1), notes.at(2));
 }
 
+TEST_F(ShardPlacement, FiveFoldsTakeAtMost32BytesARowFoldAndOutputMoreThanAFit) {
+  constexpr std::size_t rows = 20'000;
+  for (const Objective objective : objectives) {
+    LabelledTable weighted = noisy_table(rows, objective);
+    weighted.weight = doubles("w", uniforms(rows, 9));
+    const Problem folded =
+        Problem::for_folds(weighted, {.objective = objective, .max_depth = 2}, {});
+    const auto peak_bytes = [&](Progress::Stage stage) {
+      const DeviceSet gpu = simulated("cuda:1");
+      Engine(folded, gpu, {}).grow(stage, folded.parameters, {.max_rounds = 2, .patience = 1});
+      return SimulatedStream::of(gpu, 0).peak_bytes();
+    };
+    EXPECT_LE(peak_bytes(Progress::Stage::folds),
+              peak_bytes(Progress::Stage::train) + 32 * rows * 5 * folded.outputs());
+  }
+}
+
 TEST_F(ShardPlacement, ASearchIsTheSameHoweverManyTrialsFitAtOnce) {
   const TuneOptions budget{
       .cv = options, .trials = 11, .space = {{"learning_rate", 0.5, 1}, {"max_depth", 1, 4}}};
   const TuneResult expected = tune(data, parameters, budget);
-  for (const std::size_t kilobytes : {180, 450, 100'000}) {
+  for (const std::size_t kilobytes : {450, 100'000}) {
     report_free_memory({kilobytes, kilobytes, kilobytes});
     Engine engine(problem, devices, observer);
     const TuneResult result = search(problem, engine, budget);

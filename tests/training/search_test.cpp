@@ -113,6 +113,7 @@ TEST_F(Search, LeavesAFileThatIsNoJournalAlone) {
 TEST_F(Search, TriesEachPlaceOfAGridOnce) {
   TuneOptions grid = options(50);
   grid.space = {Dimension::parse("max_depth", "2..6"), Dimension::parse("lambda", "1, 30.0")};
+  start.grow_policy = GrowPolicy::lossguide;
   const TuneResult result = tune(data, start, grid);
   std::set<std::pair<int, double>> places;
   for (const Trial& trial : result.trials) {
@@ -139,7 +140,7 @@ TEST_F(Search, ATrialThatDivergesLoses) {
 
 TEST_F(Search, RefusesASpaceThatCannotBe) {
   const auto refused = [&](const char* parameter, const char* values) {
-    return refusal([&] { Space(start, {Dimension::parse(parameter, values)}); });
+    return refusal([&] { Space(start, start, {Dimension::parse(parameter, values)}); });
   };
   EXPECT_THAT(refused("max_bin", "16,32"), HasSubstr("cannot vary"));
   EXPECT_THAT(refused("max_dept", "3,4"), HasSubstr("did you mean \"max_depth\""));
@@ -151,9 +152,9 @@ TEST_F(Search, RefusesASpaceThatCannotBe) {
   EXPECT_THAT(refusal([&] { tune(data, start, options(0)); }), HasSubstr("1 or more"));
 }
 
-// Three of the seven dimensions matter. Of 49 uniform draws, the best misses by 0.025 on average.
+// Three of the eight dimensions matter. Of 49 uniform draws, the best misses by 0.025 on average.
 TEST(SearchSampler, ComesFarCloserToAnOptimumThanChance) {
-  const Space space({}, {});
+  const Space space({}, {}, {});
   const auto miss = [&](const Parameters& trial) {
     const Point point = space.point_of(trial);
     return std::pow(point[0] - 0.2, 2) + std::pow(point[3] - 0.9, 2) + std::pow(point[5] - 0.4, 2);

@@ -35,7 +35,7 @@ TEST_P(AgainstBruteForce, Stumps) {
   EXPECT_EQ(check({.rounds = 6, .learning_rate = 1, .max_depth = 1}), 6);
 }
 
-TEST_P(AgainstBruteForce, Defaults) { EXPECT_GT(check({.rounds = 3}), 40); }
+TEST_P(AgainstBruteForce, PlainValues) { EXPECT_GT(check({.rounds = 3, .max_depth = 6}), 40); }
 
 TEST_P(AgainstBruteForce, NoRegularisation) {
   EXPECT_GT(check({.rounds = 2, .max_depth = 11, .reg_lambda = 0, .min_child_weight = 0}), 80);
@@ -56,7 +56,7 @@ TEST_P(AgainstBruteForce, MinChildWeight) {
 TEST_P(AgainstBruteForce, GammaIsInTheTargetsUnits) {
   EXPECT_GT(check({.rounds = 3, .learning_rate = 0.5, .max_depth = 4, .gamma = 2.5}), 3);
   const LabelledTable data = noisy_table(rows, Objective::squared_error);
-  Parameters parameters{.objective = Objective::squared_error, .rounds = 2};
+  Parameters parameters{.objective = Objective::squared_error, .rounds = 2, .max_depth = 6};
   const int unpruned = checked_splits(data, parameters);
   parameters.gamma = 300;
   EXPECT_LT(checked_splits(data, parameters), unpruned / 2);

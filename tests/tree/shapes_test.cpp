@@ -179,15 +179,15 @@ TEST_P(TreeShapes, EveryLeafHasItsRowsAlsoAmongCategories) {
 
 TEST_P(TreeShapes, TrialsOfAllShapesShareAWave) {
   const LabelledTable data = mixed_table(Objective::softmax);
-  for (const GrowPolicy policy : {GrowPolicy::lossguide, GrowPolicy::symmetric}) {
+  for (const char* third : {"min_child_samples", "grow_policy"}) {
     TuneOptions options{
         .cv = {.folds = {.count = 2}, .refit = false, .resources = resources()},
         .trials = 9,
         .space = {Dimension::parse("max_depth", "1..7"), Dimension::parse("max_leaves", "0,5,20"),
                   Dimension::parse("reg_alpha", "0,1")}};
-    if (policy != GrowPolicy::symmetric)
-      options.space.push_back(Dimension::parse("min_child_samples", "1,30"));
-    for (const Trial& trial : tune(data, {.rounds = 2, .grow_policy = policy}, options).trials) {
+    options.space.push_back(
+        Dimension::parse(third, *third == 'm' ? "1,30" : "depthwise,lossguide,symmetric"));
+    for (const Trial& trial : tune(data, {.rounds = 2}, options).trials) {
       EXPECT_EQ(trial.curve,
                 cross_validate(data, trial.parameters,
                                {.folds = {.count = 2}, .refit = false, .resources = {"cpu", 1}})

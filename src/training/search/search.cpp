@@ -58,7 +58,7 @@ class Search {
         options_(options),
         observer_(options.cv.observer),
         budget_(trial_budget(options)),
-        space_(problem.parameters, options.space),
+        space_(problem.given, problem.parameters, options.space),
         metric_(metrics_of(problem.parameters).back()),
         sign_(metric_.higher_is_better ? -1 : 1) {
     if (options.journal) journal_.emplace(*options.journal, problem);
@@ -140,9 +140,10 @@ class Search {
       numbers.push_back(trial.number);
       schedules.push_back(Schedule::from(trial.parameters, true));
       if (!rival_) continue;
-      schedules.back().hopeless = [&, rate = trial.parameters.learning_rate](const auto& curve) {
-        return is_hopeless(curve, rate, sign_, *rival_);
-      };
+      schedules.back().hopeless =
+          [&, rate = trial.parameters.learning_rate.value()](const auto& curve) {
+            return is_hopeless(curve, rate, sign_, *rival_);
+          };
     }
     engine_.compare(parameters, schedules, numbers, [&](int index, const Course& course) {
       if (!course.ended()) return check_time();

@@ -11,25 +11,32 @@
 #include "data/text.hpp"
 #include "objective/exact_math.hpp"
 #include "shardboost/suggest.hpp"
+#include "tree/tree_shape.hpp"
 
 namespace shardboost {
 namespace {
 
 /// Those that each tree of a launch has for itself.
-constexpr std::array<std::string_view, 14> searchable{
-    "learning_rate",     "rounds",          "max_depth", "max_leaves",
-    "reg_lambda",        "reg_alpha",       "gamma",     "min_child_weight",
-    "min_child_samples", "max_delta_step",  "subsample", "colsample_bytree",
-    "colsample_bylevel", "colsample_bynode"};
+constexpr std::array<std::string_view, 15> searchable{
+    "grow_policy",      "learning_rate",     "rounds",          "max_depth",
+    "max_leaves",       "reg_lambda",        "reg_alpha",       "gamma",
+    "min_child_weight", "min_child_samples", "max_delta_step",  "subsample",
+    "colsample_bytree", "colsample_bylevel", "colsample_bynode"};
 
-std::vector<Dimension> default_dimensions() {
-  return {{"learning_rate", 0.02, 0.2, true},
-          {"max_depth", 3, 10},
-          {"min_child_weight", 0.1, 100, true},
-          {"reg_lambda", 0.1, 100, true},
-          {"subsample", 0.5, 1},
-          {"colsample_bytree", 0.3, 1},
-          {"colsample_bynode", 0.3, 1}};
+std::vector<Dimension> default_dimensions(const Parameters& given) {
+  std::vector<Dimension> all{{"learning_rate", 0.02, 0.2, true},
+                             {"max_depth", 3, 10},
+                             {"min_child_weight", 0.1, 100, true},
+                             {"reg_lambda", 0.1, 100, true},
+                             {"subsample", 0.5, 1},
+                             {"colsample_bytree", 0.3, 1},
+                             {"colsample_bynode", 0.3, 1}};
+  if (given.min_child_samples == 1 && given.max_depth > 0 &&
+      given.max_depth <= max_symmetric_depth) {
+    all.push_back({.parameter = "grow_policy", .choices = {"depthwise", "symmetric"}});
+  }
+  std::erase_if(all, [&](const Dimension& one) { return given.is_given(one.parameter); });
+  return all;
 }
 
 const ParameterInfo& searchable_parameter(std::string_view name) {
@@ -132,12 +139,16 @@ std::string Dimension::text() const {
   return fmt::format("{}..{}{}", low, high, log ? ":log" : "");
 }
 
-Space::Space(const Parameters& start, std::vector<Dimension> dimensions)
+Space::Space(const Parameters& given, const Parameters& start, std::vector<Dimension> dimensions)
     : start_(start), dimensions_(std::move(dimensions)) {
-  if (dimensions_.empty()) {
-    dimensions_ = default_dimensions();
-    std::erase_if(dimensions_, [&](const Dimension& one) { return start.is_given(one.parameter); });
-  }
+  // Not every limit can be put on a symmetric tree, and few who search one have those in mind.
+  const auto limits_trees = [](const Dimension& one) {
+    return one.parameter == "max_depth" || one.parameter == "max_leaves" ||
+           one.parameter == "min_child_samples";
+  };
+  if (!given.grow_policy.given() && std::ranges::any_of(dimensions_, limits_trees))
+    start_.grow_policy = GrowPolicy::depthwise;
+  if (dimensions_.empty()) dimensions_ = default_dimensions(given);
   if (dimensions_.empty()) {
     throw InputError("all parameters of the default search space are set; give a space to search");
   }
@@ -168,14 +179,16 @@ Point Space::point_of(const Parameters& parameters) const {
     const auto number = [](const std::string& text) {
       return parse_number<double>(text).value_or(0);
     };
-    const double value = number(parameters.get(dimension.parameter).value_or(""));
+    const std::string text = parameters.get(dimension.parameter).value_or("");
+    const double value = number(text);
     const std::vector<std::string>& choices = dimension.choices;
     if (choices.empty()) {
       point.push_back(Scale(dimension).position_of(value));
       continue;
     }
-    const auto nearest = std::ranges::min_element(
-        choices, {}, [&](const std::string& choice) { return std::abs(number(choice) - value); });
+    const auto nearest = std::ranges::min_element(choices, {}, [&](const std::string& choice) {
+      return choice == text ? -1 : std::abs(number(choice) - value);
+    });
     point.push_back((static_cast<double>(nearest - choices.begin()) + 0.5) /
                     static_cast<double>(choices.size()));
   }

@@ -12,9 +12,10 @@ using Point = std::vector<double>;
 /// The parameters that a search varies, and how places map to their values.
 class Space {
  public:
-  /// With no dimensions, takes the default ones that `start` leaves open. Throws InputError for a
-  /// parameter that cannot vary on one binned matrix, or a value that it cannot have.
-  Space(const Parameters& start, std::vector<Dimension> dimensions);
+  /// With no dimensions, takes the default ones that the user has not `given`; `start` has the
+  /// rest. Throws InputError for a parameter that cannot vary on one binned matrix, or a value that
+  /// it cannot have.
+  Space(const Parameters& given, const Parameters& start, std::vector<Dimension> dimensions);
 
   [[nodiscard]] const std::vector<Dimension>& dimensions() const { return dimensions_; }
   [[nodiscard]] Parameters at(const Point& point) const;

@@ -171,10 +171,10 @@ class Kernels final : public TreeKernels {
                      std::uint32_t tile, const GradientSum* built, Workspace& space) {
     const HistogramJob& job = growth.jobs[job_index];
     const TreeRules& rules = growth.rules[job.work.tree];
-    if (rules.may_split(growth.nodes[job.built].sum)) {
+    if (rules.needs_search(growth.nodes[job.built].sum)) {
       space.search.search(growth, job.built, tile, built, batch.slot(job_index));
     }
-    if (job.derived == no_node || !rules.may_split(growth.nodes[job.derived].sum)) return;
+    if (job.derived == no_node || !rules.needs_search(growth.nodes[job.derived].sum)) return;
     GradientSum* parent = growth.cells(job.parent_slot, growth.tiles[tile]);
     GradientSum* derived = batch.keep ? parent : space.derived;
     combine<std::minus<>>(parent, built, growth.tiles[tile].cells(), derived);

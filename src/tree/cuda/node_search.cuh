@@ -21,18 +21,32 @@ struct NodeSearch {
     node_index = derived ? job.derived : job.built;
     if (node_index == no_node) return;
     splits = growth.splits_of(node_index);
+    gains = growth.shape.symmetric ? growth.gains_of(node_index) : nullptr;
     node.sum = growth.nodes[node_index].sum;
     node.key = growth.nodes[node_index].key;
     node.range = growth.nodes[node_index].range;
     node.global_rows = growth.nodes[node_index].global_rows;
     node.tree = job.work.tree;
     rules = growth.rules[job.work.tree];
-    has_work = rules.may_split(node.sum);
+    has_work = rules.needs_search(node.sum);
   }
 
   /// For a block that has one of `parts` parts of a node.
   __device__ static NodeSearch of_block(const Growth& growth, JobBatch batch, std::uint32_t parts) {
     return {growth, batch, blockIdx.x / parts / 2, blockIdx.x / parts % 2 != 0};
+  }
+
+  [[nodiscard]] __device__ bool may_use(const Growth& growth, std::int32_t feature) const {
+    return growth.may_use(rules, node_index, node.key, feature);
+  }
+
+  /// For a symmetric tree, of the cut after this place of a feature.
+  template <class Judge>
+  __device__ void write_gains(const Judge& judge, Index first_cell, Index stride, Index place,
+                              Tally prefix, Tally missing, CutTerms terms) const {
+    if (place == missing_bin) return;
+    gains[first_cell + place * stride] =
+        CutGains::of(judge, rules.leaf_score(node.sum), prefix, missing, terms.direction);
   }
 
   bool derived;
@@ -41,6 +55,7 @@ struct NodeSearch {
   Index slot;
   std::uint32_t node_index;
   Split* splits;
+  CutGains* gains;
   /// Without `best`, which other blocks are changing.
   Node node;
   TreeRules rules;

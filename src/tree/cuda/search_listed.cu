@@ -40,6 +40,30 @@ struct SharedMemory {
   bool rest_left;
 };
 
+__device__ void store_order(const ListedFeature& feature, std::uint16_t* positions,
+                            const SharedMemory& shared) {
+  for (std::uint32_t bin = threadIdx.x; bin < feature.bins; bin += threads) {
+    positions[bin * feature.stride] = bin == missing_bin ? shared.key_count : 0;
+  }
+  __syncthreads();
+  for (std::uint32_t k = threadIdx.x; k < shared.key_count; k += threads) {
+    positions[BinOrder::bin_of(shared.keys[k]) * feature.stride] = k + 1;
+  }
+}
+
+__device__ void load_order(const ListedFeature& feature, const std::uint16_t* positions,
+                           SharedMemory& shared) {
+  for (std::uint32_t bin = threadIdx.x; bin < feature.bins; bin += threads) {
+    const std::uint32_t position = positions[bin * feature.stride];
+    if (bin == missing_bin) {
+      shared.key_count = position;
+    } else if (position > 0) {
+      shared.keys[position - 1] = bin;
+    }
+  }
+  __syncthreads();
+}
+
 template <class Judge>
 __device__ void search_feature(const Growth& growth, const NodeSearch& task, const Judge& judge,
                                std::uint32_t part, SharedMemory& shared) {
@@ -48,9 +72,10 @@ __device__ void search_feature(const Growth& growth, const NodeSearch& task, con
   std::uint32_t& key_count = shared.key_count;
   bool& rest_left = shared.rest_left;
   const ListedFeature feature = growth.listed[part];
-  std::uint16_t* root_order = growth.root_order(task.node.tree, feature);
-  if (root_order == nullptr && !growth.may_use(task.node_index, task.node, feature.feature)) return;
   const bool categorical = growth.features[feature.feature].categorical;
+  const bool shares_order = categorical && growth.shape.symmetric;
+  const bool sets_order = shares_order && growth.depth == 0;
+  if (!sets_order && !task.may_use(growth, feature.feature)) return;
   const BinOrder order(categorical, task.rules, task.node.sum, growth.depth);
   const GradientSum* cells =
       growth.cells(task.slot, growth.tiles[feature.tile]) + feature.first_cell;
@@ -64,18 +89,17 @@ __device__ void search_feature(const Growth& growth, const NodeSearch& task, con
   if (threadIdx.x < set_words) set[threadIdx.x] = 0;
   __syncthreads();
 
-  for (std::uint32_t bin = 1 + threadIdx.x; bin < feature.bins; bin += threads) {
-    if (order.ranks(cell(bin))) keys[atomicAdd(&key_count, 1)] = order.key(cell(bin).sum, bin);
-  }
-  __syncthreads();
-  const std::uint32_t ranked = key_count;
-  sort_in_block(keys, ranked);
-  if (root_order != nullptr) {
-    for (std::uint32_t k = threadIdx.x; k <= ranked; k += threads) {
-      root_order[k * feature.stride] = BinOrder::entry(keys, ranked, k);
+  if (shares_order && !sets_order) {
+    load_order(feature, growth.root_order(task.node.tree, feature), shared);
+  } else {
+    for (std::uint32_t bin = 1 + threadIdx.x; bin < feature.bins; bin += threads) {
+      if (order.ranks(cell(bin))) keys[atomicAdd(&key_count, 1)] = order.key(cell(bin).sum, bin);
     }
-    return;
+    __syncthreads();
+    sort_in_block(keys, key_count);
   }
+  if (sets_order) store_order(feature, growth.root_order(task.node.tree, feature), shared);
+  const std::uint32_t ranked = key_count;
 
   const std::uint32_t length = (ranked + threads - 1) / threads;
   const std::uint32_t begin = min(ranked, threadIdx.x * length);
@@ -94,8 +118,14 @@ __device__ void search_feature(const Growth& growth, const NodeSearch& task, con
   Tally prefix = before;
   for (std::uint32_t k = begin; k < end; ++k) {
     prefix = prefix + cell(keys[k]);
-    try_cut(judge, k + 1, prefix, unranked, {direction, order.penalty(k + 1, ranked)}, mine);
+    if (growth.shape.symmetric) {
+      task.write_gains(judge, growth.first_cell(feature), feature.stride, k + 1, prefix, unranked,
+                       {direction});
+    } else {
+      try_cut(judge, k + 1, prefix, unranked, {direction, order.penalty(k + 1, ranked)}, mine);
+    }
   }
+  if (growth.shape.symmetric) return;
   const Candidate best = best_in_block<threads>(mine);
   const std::uint32_t left = best.last_left();
   if (left == 0) return;
