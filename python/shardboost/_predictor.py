@@ -2,7 +2,6 @@
 
 import math
 import numbers
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from shardboost import _native
 from shardboost._arrays import as_offset, as_table
+from shardboost._lazy import lazy
 from shardboost._parameters import as_count, as_resources
 
 Rounds = int | range | tuple[int, int] | None
@@ -30,7 +30,7 @@ class Predictor:
         widths = [self._tables.values_per_row(raw) for raw in (False, True)]
         self._shapes = [(width,) if width > 1 else () for width in widths]
 
-    @cached_property
+    @lazy
     def _rows(self) -> _native.RowServer:
         return _native.RowServer(self._model)
 

@@ -1,6 +1,7 @@
 #include "shardboost/predictor.hpp"
 
-#include <mutex>
+#include <atomic>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -14,20 +15,26 @@
 namespace shardboost {
 namespace {
 
-/// Made by the first thread that asks for it.
+/// Made when first asked for. Threads that race each make one and all use the first, since a lock
+/// held meanwhile would stay held in a forked child.
 template <class T>
 class Lazy {
  public:
+  Lazy() = default;
+  Lazy(const Lazy&) = delete;
+  Lazy& operator=(const Lazy&) = delete;
+  ~Lazy() { delete value_.load(); }
+
   template <class Source>
   const T& of(const Source& source) const {
-    const std::lock_guard lock(mutex_);
-    if (!value_) value_.emplace(source);
-    return *value_;
+    const T* known = value_.load();
+    if (known != nullptr) return *known;
+    auto made = std::make_unique<const T>(source);
+    return value_.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
   }
 
  private:
-  mutable std::mutex mutex_;
-  mutable std::optional<T> value_;
+  mutable std::atomic<const T*> value_ = nullptr;
 };
 
 }  // namespace

@@ -1,8 +1,10 @@
 """How a fit behaves among threads, signals and forks."""
 
+import copy
 import multiprocessing
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -87,6 +89,28 @@ def test_a_child_forked_after_a_fit_can_fit(X: np.ndarray, y: np.ndarray) -> Non
     child.start()
     child.join(timeout=120)
     assert child.exitcode == 0
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("method", ["predict", "shap"])
+def test_a_child_forked_during_the_first_call_can_make_it(
+    X: np.ndarray, y: np.ndarray, method: str
+) -> None:
+    trained = sb.train(X, y, rounds=300, max_depth=8, learning_rate=0.01)
+    table = X if method == "predict" else X[:4]
+    getattr(trained, method)(table)
+    with ThreadPoolExecutor(1) as pool:
+        for _ in range(10):
+            call = getattr(copy.copy(trained), method)  # A copy has compiled nothing.
+            first = pool.submit(call, table)
+            time.sleep(0.001)
+            child = multiprocessing.get_context("fork").Process(
+                target=call, args=(table,), daemon=True
+            )
+            child.start()
+            child.join(timeout=60)
+            first.result()
+            assert child.exitcode == 0
 
 
 def test_a_fit_lets_go_of_its_arrays(X: np.ndarray, y: np.ndarray) -> None:
