@@ -92,6 +92,7 @@ CategoryIndex::CategoryIndex(const std::vector<std::string>& categories) {
 }
 
 std::uint16_t CategoryIndex::find(std::string_view text) const {
+  if (text.empty()) return 0;
   if (const auto same = by_key_.find(category_key(text)); same != by_key_.end()) {
     return same->second;
   }

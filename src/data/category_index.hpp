@@ -36,7 +36,7 @@ class CategoryIndex {
   explicit CategoryIndex(const std::vector<std::string>& categories);
 
   /// 1 + the position of the same category or, failing that, of the only one that spells the same
-  /// number; else 0.
+  /// number; else 0, as for empty text, which is a missing value.
   [[nodiscard]] std::uint16_t find(std::string_view text) const;
 
  private:

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -41,7 +42,8 @@ std::vector<std::string> find_categories(const Column& column, const CountedRows
   const auto slot_rows = count_slots(cells, column.categories.size() + 1, counted, pool);
   std::vector<CategoryCount> counts;
   for (std::size_t slot = 1; slot < slot_rows.size(); ++slot) {
-    if (slot_rows[slot] > 0) counts.push_back({column.categories[slot - 1], slot_rows[slot]});
+    const std::string& name = column.categories[slot - 1];
+    if (slot_rows[slot] > 0 && !name.empty()) counts.push_back({name, slot_rows[slot]});
   }
   counts = merge_categories(counts);
 
@@ -57,6 +59,10 @@ std::vector<std::string> find_categories(const Column& column, const CountedRows
   for (const CategoryCount& count : counts) categories.emplace_back(count.name);
   std::ranges::sort(categories);
   return categories;
+}
+
+std::optional<double> parse_feature(std::string_view text) {
+  return parse_cell(boolean_as_number(text));
 }
 
 void check_name(std::string_view name) {
@@ -169,9 +175,14 @@ FeatureReader::FeatureReader(const Feature& feature, const Column& column, Index
     return;
   }
   check_entries(
-      cells, column, [](std::string_view text) { return parse_cell(text).has_value(); },
+      cells, column, [](std::string_view text) { return parse_feature(text).has_value(); },
       "but the model was trained on numbers there; correct the value or leave it empty");
-  numbers_ = NumberReader(cells, column);
+  std::vector<double> values;
+  values.reserve(column.categories.size());
+  for (const std::string& entry : column.categories) {
+    values.push_back(parse_feature(entry).value_or(NAN));
+  }
+  numbers_ = NumberReader(cells, values);
 }
 
 bool FeatureReader::is_float32() const {

@@ -132,3 +132,18 @@ def test_a_signal_ends_a_long_prediction(X: np.ndarray, y: np.ndarray, devices: 
     finally:
         signal.signal(signal.SIGINT, previous)
     assert model.predict(X).shape == y.shape
+
+
+def test_empty_text_is_missing(frame: pd.DataFrame, y: np.ndarray) -> None:
+    empty = frame.assign(word=frame["word"].astype(object).fillna(""))
+    model = sb.train(empty, y, rounds=10, colsample_bytree=0.5)
+    assert pickle.dumps(model) == pickle.dumps(sb.train(frame, y, rounds=10, colsample_bytree=0.5))
+    np.testing.assert_array_equal(model.predict(empty), model.predict(frame))
+    np.testing.assert_array_equal(one_by_one(model, empty), model.predict(frame)[:60])
+
+
+def test_a_category_of_booleans_is_numbers(frame: pd.DataFrame, y: np.ndarray) -> None:
+    model = sb.train(frame, y, rounds=10, colsample_bytree=0.5)
+    table = frame.astype({"flag": "category"})
+    np.testing.assert_array_equal(model.predict(table), model.predict(frame))
+    np.testing.assert_array_equal(one_by_one(model, table), model.predict(frame)[:60])
