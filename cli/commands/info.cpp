@@ -38,6 +38,11 @@ const char* type_of(const Feature& feature) {
   return has_names(feature) ? "categorical" : feature.coded ? "codes" : "numeric";
 }
 
+/// Nothing for a parameter that the model does not record. XGBoost's files record few.
+std::optional<std::string> known_value(const Model& model, const ParameterInfo& info) {
+  return model.parameters.is_given(info.name) ? model.parameters.get(info.name) : std::nullopt;
+}
+
 Json features_json(const Model& model) {
   Json features = Json::array();
   for (const Feature& feature : model.schema.features) {
@@ -54,7 +59,7 @@ Json features_json(const Model& model) {
 std::string info_json(const Model& model) {
   Json parameters = Json::object();
   for (const ParameterInfo& info : parameter_table()) {
-    const auto value = model.parameters.get(info.name);
+    const auto value = known_value(model, info);
     if (!value) continue;
     parameters[std::string(info.name)] =
         info.type == ParameterInfo::Type::choice ? Json(*value) : Json::parse(*value);
@@ -113,7 +118,7 @@ std::string info_text(const Model& model) {
 
   text += "\nparameters\n";
   for (const ParameterInfo& info : parameter_table()) {
-    const auto value = model.parameters.get(info.name);
+    const auto value = known_value(model, info);
     if (value) text += fmt::format("  {:<24} {}\n", info.name, printable(*value));
   }
   return text + '\n' + features_text(model);

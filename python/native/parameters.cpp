@@ -15,7 +15,8 @@ void bind_parameters(nb::module_& module) {
   nb::class_<Parameters>(module, "Parameters")
       .def(nb::init<>())
       .def("set", &Parameters::set)
-      .def("get", &Parameters::get);
+      .def("get", &Parameters::get)
+      .def("is_given", &Parameters::is_given);
   nb::enum_<ParameterInfo::Type>(module, "ParameterType")
       .value("integer", ParameterInfo::Type::integer)
       .value("real", ParameterInfo::Type::real)

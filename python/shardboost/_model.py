@@ -1,7 +1,6 @@
 """A trained model."""
 
 import json
-from functools import cached_property
 from os import PathLike
 from typing import Any
 
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from shardboost import _native
 from shardboost._exchange import export_xgboost
 from shardboost._explain import Explainer
+from shardboost._lazy import lazy
 from shardboost._parameters import to_keywords
 from shardboost._predictor import Predictor, Rounds
 
@@ -35,11 +35,11 @@ class Model:
         self.curve = curve
         self.curves = curves
 
-    @cached_property
+    @lazy
     def _predictor(self) -> Predictor:
         return Predictor(self._native)
 
-    @cached_property
+    @lazy
     def _explainer(self) -> Explainer:
         return Explainer(self._native)
 
@@ -168,7 +168,8 @@ class Model:
     @property
     def parameters(self) -> dict[str, Any]:
         """The parameters that are set, as keywords for `train`."""
-        return to_keywords(self._native.parameters)
+        native = self._native.parameters
+        return {name: value for name, value in to_keywords(native).items() if native.is_given(name)}
 
     def __repr__(self) -> str:
         features = len(self._native.schema.features)

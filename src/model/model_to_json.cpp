@@ -95,7 +95,7 @@ void append_parameters(std::string& out, const Parameters& parameters) {
   char before = '{';
   for (const ParameterInfo& info : parameter_table()) {
     const auto value = parameters.get(info.name);
-    if (!value) continue;
+    if (!value || !parameters.is_given(info.name)) continue;
     out += fmt::format("{}\n    \"{}\": {}", before, info.name,
                        info.type == ParameterInfo::Type::choice ? json_string(*value) : *value);
     before = ',';

@@ -47,6 +47,9 @@ def test_a_model_goes_to_xgboosts_format_and_back(cli: Cli) -> None:
     for model in ("theirs.json", "back.json"):
         predictions = cli.predict("data.csv", model=model)
         pd.testing.assert_frame_equal(predictions, cli.predict("data.csv"), atol=1e-4)
+        info = json.loads(cli.run("info", "--model", model, "--json").stdout)
+        assert info["parameters"] == {"objective": "reg:squarederror", "rounds": 5}
+        assert "learning_rate" not in cli.run("info", "--model", model).stdout
 
     export = ("export", "--model", "model.json", "--format")
     assert "xgboost or shardboost" in cli.error(*export, "onnx")

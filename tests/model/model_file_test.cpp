@@ -82,6 +82,7 @@ Model sample_model() {
         {.value = 0.3F, .cover = 2}},
        {0, 2}},
       {{{.value = 0.5F, .cover = 9}}, {}}};
+  model.parameters = model.parameters.for_model();
   return model;
 }
 

@@ -322,3 +322,15 @@ def test_what_cannot_be_represented_is_named(
     booster = boost(matrix(X, label=X[:, :targets] % 4), 2, **params)
     with pytest.raises(ValueError, match=f"cannot use this XGBoost model: .*{problem}"):
         imported(booster, path)
+
+
+def test_an_import_has_no_made_up_parameters(X: np.ndarray, y: np.ndarray, path: Path) -> None:
+    model = imported(boost(matrix(X, label=y), 2), path)
+    assert model.parameters == {"objective": "reg:squarederror", "rounds": 2}
+
+
+def test_a_tree_that_is_too_deep_is_named(path: Path) -> None:
+    # Each split of a one-hot table sets one row apart.
+    booster = boost(matrix(np.eye(160), label=np.arange(160) % 2), 1, max_depth=70, reg_lambda=0)
+    with pytest.raises(ValueError, match=r"cannot use this XGBoost model: .*depth 70"):
+        imported(booster, path)

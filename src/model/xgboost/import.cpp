@@ -152,7 +152,6 @@ Model read_model(const Field& learner) {
   read_trees(forest, trees_that_predict(learner, forest, model.outputs()), weights,
              {model.schema, std::move(positions)}, model);
   if (model.rounds() > 0) model.parameters.rounds = model.rounds();
-  model.parameters = model.parameters.for_model();
   check_model(model);
   return model;
 }

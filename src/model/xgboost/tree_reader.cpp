@@ -1,10 +1,13 @@
 #include "model/xgboost/tree_reader.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <limits>
 #include <unordered_map>
 #include <utility>
 
+#include "model/binned_trees.hpp"
 #include "model/xgboost/thresholds.hpp"
 
 namespace shardboost::xgboost {
@@ -64,6 +67,10 @@ Tree TreeReader::read(const Field& tree, float weight) {
     } else {
       node.threshold = threshold_of(condition);
     }
+  }
+  if (const int depth = depth_of(result); depth > max_tree_depth) {
+    throw Unsupported(fmt::format("it has a tree of depth {}; train it with max_depth={} or less",
+                                  depth, max_tree_depth));
   }
   return result;
 }
