@@ -64,6 +64,13 @@ class Predict : public Command {
   [[nodiscard]] bool writes_parquet() const {
     if (!format_) {
       const std::string ending = lower_case(fs::path(output_.value_or("")).extension().string());
+      for (const char* other : {".gz", ".zst", ".tsv", ".arrow", ".feather"}) {
+        if (ending != other) continue;
+        throw InputError(fmt::format(
+            "cannot write a {} file; end --output in .csv or .parquet, or give --format to keep "
+            "the name",
+            ending));
+      }
       return ending == ".parquet" || ending == ".pq";
     }
     if (format_ == "csv" || format_ == "parquet") return format_ == "parquet";

@@ -16,10 +16,6 @@ namespace {
 using arrow::Type;
 using Array = std::shared_ptr<arrow::Array>;
 
-bool is_text(Type::type id) {
-  return arrow::is_base_binary_like(id) || arrow::is_binary_view_like(id);
-}
-
 /// How a date, time or duration is counted.
 struct Clock {
   CellKind kind;
@@ -125,6 +121,10 @@ void ColumnText::append(const Array& array, std::vector<std::string_view>& out,
   const auto& text = owners_.emplace_back(cast<arrow::LargeStringArray>(array, path));
   const bool floating = arrow::is_floating(array->type_id());
   for (const auto cell : *text) out.push_back(!cell || (floating && cell == "nan") ? "" : *cell);
+}
+
+bool is_text(Type::type id) {
+  return arrow::is_base_binary_like(id) || arrow::is_binary_view_like(id);
 }
 
 bool is_learnable(const arrow::DataType& type) {

@@ -11,6 +11,9 @@
 
 namespace shardboost::cli {
 
+/// Strings or bytes of any length, not in a dictionary.
+bool is_text(arrow::Type::type id);
+
 /// False for lists, structs, maps, intervals and raw bytes of a fixed size.
 bool is_learnable(const arrow::DataType& type);
 

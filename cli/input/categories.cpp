@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "data/category_index.hpp"
 #include "input/cell.hpp"
 
 namespace shardboost::cli {
@@ -24,21 +25,23 @@ std::string value_key(std::string_view word) {
 
 }  // namespace
 
-bool respell(std::vector<std::string>& categories, const std::vector<std::string>& known) {
+std::vector<bool> respell(std::vector<std::string>& categories,
+                          const std::vector<std::string>& known) {
   const std::unordered_set<std::string_view> spellings(known.begin(), known.end());
   std::unordered_map<std::string, std::string_view> by_value;
   for (const std::string& word : known) by_value.try_emplace(value_key(word), word);
 
-  bool any_known = false;
+  const CategoryIndex index(known);
+  std::vector<bool> matches;
   for (std::string& word : categories) {
     if (!spellings.contains(word)) {
       if (const auto same = by_value.find(value_key(word)); same != by_value.end()) {
         word = same->second;
       }
     }
-    any_known |= spellings.contains(word) || parse_cell(word).kind == CellKind::number;
+    matches.push_back(index.find(word) != 0);
   }
-  return any_known;
+  return matches;
 }
 
 void unify_booleans(std::vector<std::string>& categories) {

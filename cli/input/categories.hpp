@@ -6,8 +6,9 @@
 namespace shardboost::cli {
 
 /// Undoes what file formats do to text: gives `TRUE` the spelling of a known `true`, and `a` that
-/// of ` a`. Numbers are left for the library to match by value. False if no category can be known.
-bool respell(std::vector<std::string>& categories, const std::vector<std::string>& known);
+/// of ` a`. Numbers are left for the library to match by value. Returns whether each will match.
+std::vector<bool> respell(std::vector<std::string>& categories,
+                          const std::vector<std::string>& known);
 
 /// Spells `true`, `True` and `TRUE` as the first of them, and `false` likewise.
 void unify_booleans(std::vector<std::string>& categories);

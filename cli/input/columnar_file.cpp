@@ -1,3 +1,4 @@
+#include <arrow/array/data.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/memory_pool.h>
@@ -19,6 +20,17 @@
 namespace shardboost::cli {
 namespace {
 
+/// What a row takes on average, without the dictionaries, which batches share.
+Index bytes_per_row(const arrow::RecordBatch& batch) {
+  Index bytes = 0;
+  for (const auto& column : batch.column_data()) {
+    for (const auto& buffer : column->buffers) bytes += buffer ? buffer->size() : 0;
+  }
+  // Narrow numbers are converted to doubles.
+  return std::max(bytes / std::max<Index>(1, batch.num_rows()),
+                  Index{sizeof(double)} * batch.num_columns());
+}
+
 /// A file whose columns have types.
 class ColumnarFile : public TableFile {
  public:
@@ -28,7 +40,7 @@ class ColumnarFile : public TableFile {
   [[nodiscard]] bool has_header_line() const final { return false; }
 
   FileContents read(const std::vector<FileColumn>& columns, ThreadPool& pool) final {
-    const std::vector<int> fields = prepare(columns, {}, pool);
+    const std::vector<int> fields = prepare(columns, {}, Pace::whole, pool);
     FileContents contents = convert(read_fields(fields), fields, columns, {}, pool, 0);
     arrow::default_memory_pool()->ReleaseUnused();
     return contents;
@@ -37,25 +49,23 @@ class ColumnarFile : public TableFile {
   FileContents read_batch(const std::vector<FileColumn>& columns,
                           const std::vector<std::size_t>& kept, ThreadPool& pool) final {
     release_pages();
-    const std::vector<int> fields = prepare(columns, kept, pool);
-    const Index wanted = divide_up(batch_bytes / sizeof(double), std::ssize(fields));
+    const std::vector<int> fields = prepare(columns, kept, Pace::batches, pool);
     arrow::RecordBatchVector parts;
     Index rows = 0;
-    while (rows < wanted) {
-      if (!rest_) rest_ = next_batch(fields, wanted);
-      if (!rest_) break;
-      check(rest_->Validate(), path());
-      const Index count = std::min(rest_->num_rows(), wanted - rows);
+    Index room = batch_bytes;
+    while (room > 0 && (rest_ || fetch(fields))) {
+      const Index count = std::min(rest_->num_rows(), divide_up(room, row_bytes_));
       parts.push_back(rest_->Slice(0, count));
       rest_ = count < rest_->num_rows() ? rest_->Slice(count) : nullptr;
       rows += count;
+      room -= count * row_bytes_;
     }
     arrow::FieldVector chosen;
     for (const int field : fields) chosen.push_back(schema_->field(field));
     auto table = checked(arrow::Table::FromRecordBatches(arrow::schema(chosen), parts), path());
     FileContents contents = convert(std::move(table), fields, columns, kept, pool, rows_read_);
     rows_read_ += rows;
-    contents.last = rows < wanted;
+    contents.last = room > 0;
     return contents;
   }
 
@@ -80,12 +90,34 @@ class ColumnarFile : public TableFile {
   virtual std::shared_ptr<arrow::RecordBatch> next_batch(const std::vector<int>& fields,
                                                          Index rows) = 0;
 
+  /// Text can be of any length, so it comes in short steps, each sized by the one before.
+  [[nodiscard]] Index rows_to_fetch(const std::vector<int>& fields) const {
+    constexpr Index first_step = 1 << 8;
+    constexpr Index longest_step = 1 << 14;
+    const auto has_text = [&](int field) { return is_text(schema_->field(field)->type()->id()); };
+    if (std::ranges::none_of(fields, has_text)) {
+      return divide_up(batch_bytes / sizeof(double), std::ssize(fields));
+    }
+    return row_bytes_ == 0 ? first_step
+                           : std::min(longest_step, divide_up(batch_bytes, row_bytes_));
+  }
+
+  /// Refills `rest_`. False at the end of the file.
+  bool fetch(const std::vector<int>& fields) {
+    rest_ = next_batch(fields, rows_to_fetch(fields));
+    if (!rest_) return false;
+    check(rest_->Validate(), path());
+    row_bytes_ = bytes_per_row(*rest_);
+    return true;
+  }
+
   /// The fields to read, ascending.
   std::vector<int> prepare(const std::vector<FileColumn>& columns,
-                           const std::vector<std::size_t>& kept, const ThreadPool& pool) const {
+                           const std::vector<std::size_t>& kept, Pace pace,
+                           const ThreadPool& pool) const {
     std::set<int> fields;
     for (const FileColumn& column : columns) {
-      check_learnable(*schema_->field(static_cast<int>(column.position)));
+      check_learnable(*schema_->field(static_cast<int>(column.position)), pace);
       fields.insert(static_cast<int>(column.position));
     }
     for (const std::size_t position : kept) {
@@ -126,17 +158,21 @@ class ColumnarFile : public TableFile {
     return contents;
   }
 
-  void check_learnable(const arrow::Field& field) const {
+  /// Only prediction reads in batches, and it cannot do without a feature.
+  void check_learnable(const arrow::Field& field, Pace pace) const {
     if (is_learnable(*field.type())) return;
+    const bool training = pace == Pace::whole;
     throw InputError(fmt::format(
-        "{}: cannot learn from the column {} of type {}; convert it, or train with --drop {}",
-        path(), quote(field.name()), field.type()->ToString(), shell_word(field.name())));
+        "{}: cannot {} from the column {} of type {}; convert it{}", path(),
+        training ? "learn" : "predict", quote(field.name()), field.type()->ToString(),
+        training ? ", or train with --drop " + shell_word(field.name()) : " to numbers or text"));
   }
 
   std::shared_ptr<arrow::Schema> schema_;
   std::vector<std::string> names_;
   /// What the last batch left of the file's.
   std::shared_ptr<arrow::RecordBatch> rest_;
+  Index row_bytes_ = 0;
   Index rows_read_ = 0;
 };
 
@@ -176,10 +212,10 @@ class ParquetFile final : public ColumnarFile {
 
   std::shared_ptr<arrow::RecordBatch> next_batch(const std::vector<int>& fields,
                                                  Index rows) override {
+    reader_->set_batch_size(rows);
     if (!batches_) {
       std::vector<int> groups(reader_->num_row_groups());
       std::iota(groups.begin(), groups.end(), 0);
-      reader_->set_batch_size(rows);
       batches_ = checked(reader_->GetRecordBatchReader(groups, leaves_of(fields)), path());
     }
     return checked(batches_->Next(), path());

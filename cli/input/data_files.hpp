@@ -37,6 +37,7 @@ class DataFiles {
   [[nodiscard]] std::string description() const;
   /// Those of the first file.
   [[nodiscard]] const std::vector<std::string>& names() const { return files_[0]->names(); }
+  [[nodiscard]] bool has_header_line() const { return files_[0]->has_header_line(); }
 
   /// The first file's spelling of a name, which may differ in case and in spaces.
   /// Throws InputError if there is no such column, or several.

@@ -7,11 +7,24 @@
 #include <utility>
 
 #include "input/arrow_status.hpp"
-#include "input/categories.hpp"
-#include "input/features.hpp"
+#include "input/cell.hpp"
 #include "output/text.hpp"
 
 namespace shardboost::cli {
+namespace {
+
+/// Whether the names are numbers and gaps, other than the 0, 1, 2, ... of pandas.
+bool look_like_data(const std::vector<std::string>& names) {
+  bool counts_up = true;
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    const CellKind kind = parse_cell(trimmed(names[k])).kind;
+    if (kind != CellKind::number && kind != CellKind::missing) return false;
+    counts_up = counts_up && names[k] == std::to_string(k);
+  }
+  return !counts_up;
+}
+
+}  // namespace
 
 FeatureBatches::FeatureBatches(std::vector<std::string> paths, const Schema& schema,
                                OtherColumns others, Console& console)
@@ -19,7 +32,7 @@ FeatureBatches::FeatureBatches(std::vector<std::string> paths, const Schema& sch
       schema_(schema),
       others_(std::move(others)),
       console_(console),
-      strangers_(schema.features.size()) {
+      unseen_(schema.features.size()) {
   // A file that cannot be opened is better reported now than after hours on the others.
   for (const std::string& path : paths_) {
     if (access(path.c_str(), R_OK) != 0) throw system_failure(path);
@@ -72,6 +85,11 @@ std::vector<std::string> FeatureBatches::find_features(const std::optional<std::
         "order, or name them f0, f1, ...",
         file_->description(), counted(std::ssize(file_->names()), "column"), features.size()));
   }
+  if (file_->has_header_line() && look_like_data(names)) {
+    throw InputError(fmt::format(
+        "{}: the first line ({}) looks like data; add a header above it, such as f0,f1,...",
+        file_->description(), quote_some(names)));
+  }
   console_.warning(fmt::format("the model's features have no names; taking the columns {} in order",
                                quote_some(names)));
   by_position_ = names;
@@ -87,25 +105,20 @@ std::optional<FeatureBatch> FeatureBatches::next(ThreadPool& pool) {
   batch.table.named = false;
   match_categories(batch.table);
   file_ended_ = batch.last;
-  if (batch.last && opened_ == paths_.size()) warn_of_strangers();
+  if (batch.last && opened_ == paths_.size()) warn_of_unseen();
   return batch;
 }
 
 void FeatureBatches::match_categories(Table& table) {
-  for (std::size_t feature = 0; feature < strangers_.size(); ++feature) {
-    std::vector<std::string>& values = table.columns[feature].categories;
-    if (values.empty()) continue;
-    Strangers& strangers = strangers_[feature];
-    strangers.any_known |= respell(values, schema_.features[feature].categories);
-    if (!strangers.any_known && strangers.examples.empty()) strangers.examples = values;
+  for (std::size_t feature = 0; feature < unseen_.size(); ++feature) {
+    unseen_[feature].match(table.columns[feature], table.rows,
+                           schema_.features[feature].categories);
   }
 }
 
-void FeatureBatches::warn_of_strangers() {
-  for (std::size_t feature = 0; feature < strangers_.size(); ++feature) {
-    const auto& [any_known, examples] = strangers_[feature];
-    if (!any_known && !examples.empty())
-      warn_of_unknown(requests_[feature].name, examples, console_);
+void FeatureBatches::warn_of_unseen() {
+  for (std::size_t feature = 0; feature < unseen_.size(); ++feature) {
+    unseen_[feature].warn(requests_[feature].name, console_);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "input/data_files.hpp"
+#include "input/features.hpp"
 #include "shardboost/schema.hpp"
 
 namespace shardboost::cli {
@@ -37,17 +38,11 @@ class FeatureBatches {
   std::optional<FeatureBatch> next(ThreadPool& pool);
 
  private:
-  /// What a categorical feature's values have been so far.
-  struct Strangers {
-    bool any_known = false;
-    std::vector<std::string> examples;
-  };
-
   void open_next_file();
   [[nodiscard]] std::optional<std::string> find_offset() const;
   std::vector<std::string> find_features(const std::optional<std::string>& offset);
   void match_categories(Table& table);
-  void warn_of_strangers();
+  void warn_of_unseen();
 
   std::vector<std::string> paths_;
   const Schema& schema_;
@@ -64,7 +59,7 @@ class FeatureBatches {
   /// The features, and then the offset unless it is one of them.
   std::vector<ColumnRequest> requests_;
   std::optional<std::size_t> offset_request_;
-  std::vector<Strangers> strangers_;
+  std::vector<UnseenCategories> unseen_;
 };
 
 }  // namespace shardboost::cli

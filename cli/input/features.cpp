@@ -2,21 +2,43 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "data/cells.hpp"
 #include "input/categories.hpp"
 #include "output/text.hpp"
 
 namespace shardboost::cli {
 
 void match_categories(Column& column, const std::vector<std::string>& known, Console& console) {
-  if (column.categories.empty() || respell(column.categories, known)) return;
-  warn_of_unknown(column.name, column.categories, console);
-}
-
-void warn_of_unknown(const std::string& column, const std::vector<std::string>& values,
-                     Console& console) {
+  const std::vector<bool> matches = respell(column.categories, known);
+  if (matches.empty() || std::ranges::count(matches, true) > 0) return;
   console.warning(
       fmt::format("no value in the column {} is known from training ({}); all count as missing",
-                  quote(column), quote_some(values)));
+                  quote(column.name), quote_some(column.categories)));
+}
+
+void UnseenCategories::match(Column& column, Index rows, const std::vector<std::string>& known) {
+  if (column.categories.empty()) return;
+  const std::vector<bool> matches = respell(column.categories, known);
+  if (std::ranges::count(matches, false) == 0) return;
+  const Cells cells(column, rows, "column", CellError::Source::data);
+  for (Index row = 0; row < rows; ++row) {
+    const auto code = cells.at<std::int32_t>(row);
+    if (code >= 0 && !matches[code]) ++cells_;
+  }
+  constexpr std::size_t most_examples = 4;
+  for (std::size_t code = 0; code < matches.size() && examples_.size() < most_examples; ++code) {
+    const std::string& word = column.categories[code];
+    if (!matches[code] && std::ranges::count(examples_, word) == 0) examples_.push_back(word);
+  }
+}
+
+void UnseenCategories::warn(const std::string& column, Console& console) const {
+  if (cells_ == 0) return;
+  console.warning(fmt::format(
+      "the column {} has {} that the model does not know and takes as missing, such as {}",
+      quote(column), counted(cells_, "value"), quote_some(examples_)));
 }
 
 void describe(const DataFiles& files, const Table& features, Console& console) {

@@ -14,8 +14,19 @@ inline Reading reading_of(bool categorical) {
 
 /// Spells a column's values as `known` does, and warns if it has none of them.
 void match_categories(Column& column, const std::vector<std::string>& known, Console& console);
-void warn_of_unknown(const std::string& column, const std::vector<std::string>& values,
-                     Console& console);
+
+/// Counts, over many batches, the cells of a column whose category a model does not know.
+class UnseenCategories {
+ public:
+  /// Also spells the column's values as `known` does.
+  void match(Column& column, Index rows, const std::vector<std::string>& known);
+  /// Silent if there were none.
+  void warn(const std::string& column, Console& console) const;
+
+ private:
+  Index cells_ = 0;
+  std::vector<std::string> examples_;
+};
 
 /// Says what was read.
 void describe(const DataFiles& files, const Table& features, Console& console);

@@ -4,6 +4,7 @@
 #include <arrow/compute/cast.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/table.h>
+#include <arrow/util/byte_size.h>
 #include <fmt/core.h>
 #include <parquet/arrow/writer.h>
 #include <parquet/exception.h>
@@ -18,6 +19,11 @@ namespace {
 
 using Array = std::shared_ptr<arrow::Array>;
 using Chunks = std::shared_ptr<arrow::ChunkedArray>;
+using Type = std::shared_ptr<arrow::DataType>;
+
+// A row group stays in memory until it is whole, which it is at either limit.
+constexpr Index values_per_group = 1 << 22;
+constexpr Index text_bytes_per_group = 32 << 20;
 
 template <class T>
 T made(arrow::Result<T> result) {
@@ -77,6 +83,44 @@ Array to_array(const Labels& labels, Index rows) {
   return made(arrow::compute::Cast(*coded, classes->type()));
 }
 
+/// A dictionary's indices must have room for the words of all batches, not only of the first.
+Type stored_type(const Type& type) {
+  if (type->id() != arrow::Type::DICTIONARY) return type;
+  const auto& coded = static_cast<const arrow::DictionaryType&>(*type);
+  return arrow::dictionary(arrow::int32(), coded.value_type(), coded.ordered());
+}
+
+/// The same for all of Arrow's layouts of the same values.
+Type value_type(const Type& type) {
+  if (type->id() == arrow::Type::DICTIONARY) {
+    return value_type(static_cast<const arrow::DictionaryType&>(*type).value_type());
+  }
+  const bool text = arrow::is_string(type->id()) || type->id() == arrow::Type::STRING_VIEW;
+  return text ? arrow::utf8() : type;
+}
+
+Chunks as_field(const Chunks& column, const arrow::Field& field) {
+  if (field.type()->Equals(column->type())) return column;
+  if (value_type(field.type())->Equals(value_type(column->type()))) {
+    const auto cast = arrow::compute::Cast(column, field.type());
+    if (cast.ok()) return cast->chunked_array();
+  }
+  throw InputError(fmt::format(
+      "the kept column {} is {} in one file and {} in another; score them apart, or write CSV",
+      quote(field.name()), field.type()->ToString(), column->type()->ToString()));
+}
+
+Index text_bytes(const arrow::RecordBatch& batch) {
+  Index bytes = 0;
+  for (const Array& column : batch.columns()) {
+    if (arrow::is_primitive(column->type_id())) continue;
+    // Arrow cannot measure a slice of string views.
+    bytes +=
+        arrow::util::ReferencedBufferSize(*column).ValueOr(arrow::util::TotalBufferSize(*column));
+  }
+  return bytes;
+}
+
 class ParquetWriter final : public ResultWriter {
  public:
   explicit ParquetWriter(Sink sink) : sink_(sink) {}
@@ -94,11 +138,11 @@ class ParquetWriter final : public ResultWriter {
       columns.push_back(std::visit(to_chunks, column.cells));
     }
     if (!file_) open(results.distinct_names(), columns);
-    check_types(columns);
-    const auto table = arrow::Table::Make(file_->schema(), columns, results.rows());
-    for (const auto& batch : arrow::TableBatchReader(table)) {
-      PARQUET_THROW_NOT_OK(file_->WriteRecordBatch(*made(batch)));
+    for (int k = 0; k < std::ssize(columns); ++k) {
+      columns[k] = as_field(columns[k], *file_->schema()->field(k));
     }
+    const auto table = arrow::Table::Make(file_->schema(), columns, results.rows());
+    for (const auto& batch : arrow::TableBatchReader(table)) append(*made(batch));
     pending_->pass_to(sink_);
   }
 
@@ -109,15 +153,13 @@ class ParquetWriter final : public ResultWriter {
 
  private:
   void open(const std::vector<std::string>& names, const arrow::ChunkedArrayVector& columns) {
-    // A row group stays in memory until it is whole.
-    constexpr Index values_per_group = 1 << 22;
     parquet::WriterProperties::Builder properties;
     properties.compression(parquet::Compression::SNAPPY);
     properties.max_row_group_length(
         std::clamp<Index>(values_per_group / std::ssize(columns), 1 << 10, 1 << 20));
     arrow::FieldVector fields;
     for (std::size_t k = 0; k < names.size(); ++k) {
-      fields.push_back(arrow::field(names[k], columns[k]->type()));
+      fields.push_back(arrow::field(names[k], stored_type(columns[k]->type())));
       if (columns[k]->type()->id() == arrow::Type::DOUBLE) properties.disable_dictionary(names[k]);
     }
     file_ = made(parquet::arrow::FileWriter::Open(
@@ -125,19 +167,20 @@ class ParquetWriter final : public ResultWriter {
         parquet::ArrowWriterProperties::Builder().store_schema()->build()));
   }
 
-  void check_types(const arrow::ChunkedArrayVector& columns) const {
-    for (std::size_t k = 0; k < columns.size(); ++k) {
-      const arrow::Field& field = *file_->schema()->field(static_cast<int>(k));
-      if (field.type()->Equals(columns[k]->type())) continue;
-      throw InputError(fmt::format(
-          "the kept column {} is {} in one file and {} in another; score them apart, or write CSV",
-          quote(field.name()), field.type()->ToString(), columns[k]->type()->ToString()));
+  void append(const arrow::RecordBatch& batch) {
+    if (text_bytes_ >= text_bytes_per_group) {
+      PARQUET_THROW_NOT_OK(file_->NewBufferedRowGroup());
+      text_bytes_ = 0;
     }
+    PARQUET_THROW_NOT_OK(file_->WriteRecordBatch(batch));
+    text_bytes_ += text_bytes(batch);
   }
 
   Sink sink_;
   std::shared_ptr<Pending> pending_ = std::make_shared<Pending>();
   std::unique_ptr<parquet::arrow::FileWriter> file_;
+  /// Since text last ended a row group.
+  Index text_bytes_ = 0;
 };
 
 }  // namespace

@@ -139,3 +139,48 @@ def test_many_rows_keep_their_order(cli: Cli, frame: pd.DataFrame) -> None:
     frame.iloc[order].to_csv("many.csv", index=False)
     expected = cli.predict("data.csv")["prediction"].to_numpy()[order]
     assert np.array_equal(cli.predict("many.csv")["prediction"], expected)
+
+
+def test_unseen_cells_are_counted_over_all_files(cli: Cli, frame: pd.DataFrame) -> None:
+    cli.train("data.csv")
+    frame.assign(colour=frame["count"] % 4).to_csv("codes.csv", index=False)
+    frame[:4].assign(colour=["red", "", "gre\xa0en", "mauve"]).to_csv("few.csv", index=False)
+    predict = ("predict", "--model", "model.json", "--quiet")
+    assert '"colour" has 300 values' in cli.run(*predict, "codes.csv").stderr
+    (warning,) = cli.run(*predict, "few.csv", "data.csv", "few.csv").stderr.splitlines()
+    assert '"colour" has 4 values' in warning
+    assert warning.count('"mauve"') == 1
+    assert '"red"' not in warning
+
+    valid = ("train", "data.csv", "--valid", "codes.csv", "--target", "y", "--rounds", 2)
+    assert 'no value in the column "colour"' in cli.run(*valid, "--model", "other.json").stderr
+
+
+def test_a_first_line_of_numbers_is_no_header(cli: Cli, frame: pd.DataFrame) -> None:
+    frame[["size", "count", "y"]].set_axis(["f0", "f1", "y"], axis=1).to_csv("f.csv", index=False)
+    model = json.loads(cli.train("f.csv"))
+    model["schema"]["named"] = False
+    Path("model.json").write_text(json.dumps(model))
+    values = frame[["size", "count"]].to_numpy()
+    np.savetxt("bare.csv", values, delimiter=",")
+    assert "add a header" in cli.error("predict", "bare.csv", "--model", "model.json")
+    pd.DataFrame(values).to_csv("numbered.csv", index=False)
+    assert cli.predict("numbered.csv").equals(cli.predict("f.csv"))
+
+
+@pytest.mark.usefixtures("frame")
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.csv.zst", "a.TSV", "a.arrow", "a.feather"])
+def test_a_name_that_promises_another_format_is_refused(cli: Cli, name: str) -> None:
+    cli.train("data.csv")
+    predict = ("predict", "data.csv", "--model", "model.json", "--output", name)
+    assert "--format" in cli.error(*predict)
+    cli.run(*predict, "--format", "csv")
+    assert Path(name).read_text().startswith("prediction\n")
+
+
+def test_a_nested_feature_is_refused(cli: Cli, frame: pd.DataFrame) -> None:
+    cli.train("data.csv")
+    frame.assign(size=[[1]] * len(frame)).to_parquet("lists.parquet")
+    message = cli.error("predict", "lists.parquet", "--model", "model.json")
+    assert 'cannot predict from the column "size"' in message
+    assert "--drop" not in message

@@ -197,3 +197,39 @@ def test_out_of_fold_rows_name_each_repeats_fold_or_none(cli: Cli) -> None:
     assert list(pd.read_csv("oof.csv")) == ["prediction", "fold_1", "fold_2"]
     cli.run(*common, "--time", "size")
     assert "," in Path("oof.csv").read_text().splitlines()
+
+
+def test_kept_dictionaries_may_outgrow_the_first(cli: Cli, frame: pd.DataFrame) -> None:
+    cli.train("data.csv")
+    ids = [f"id{k}" for k in range(len(frame))]
+    for k in range(3):
+        rows = slice(100 * k, 100 * k + 100)
+        frame[rows].assign(id=pd.Categorical(ids[rows])).to_parquet(f"{k}.parquet")
+    cli.run(*PREDICT, "0.parquet", "1.parquet", "2.parquet", "--keep", "id", "--output", "o.pq")
+    kept = pd.read_parquet("o.pq")["id"]
+    assert (kept.dtype.name, list(kept)) == ("category", ids)
+
+
+@pytest.mark.parametrize("first", range(4))
+def test_kept_text_may_have_any_layout(cli: Cli, frame: pd.DataFrame, first: int) -> None:
+    cli.train("data.csv")
+    types = [pa.string(), pa.large_string(), pa.dictionary(pa.int8(), pa.string())]
+    for k, kind in enumerate(types):
+        table = pa.table(frame[:2]).append_column("id", pa.array([f"a{k}", None], kind))
+        pq.write_table(table, str(k))
+    frame[:2].assign(id=["a3", "b"]).to_csv("3", index=False)
+    cli.run(*PREDICT, first, 0, 1, 2, "--keep", "id", "--output", "o.pq")
+    assert pq.read_table("o.pq")["id"].to_pylist()[2:] == ["a0", None, "a1", None, "a2", None]
+
+
+def test_long_kept_text_is_read_and_written_in_parts(cli: Cli, frame: pd.DataFrame) -> None:
+    cli.train("data.csv")
+    table = pa.table(frame.iloc[np.arange(6000) % len(frame)].reset_index(drop=True))
+    notes = pa.array(f"{k:20000}" for k in range(len(table)))
+    pq.write_table(table.append_column("note", notes), "long", write_batch_size=64)
+    cli.run(*PREDICT, "long", "--keep", "note", "--output", "out.parquet")
+    out = pq.ParquetFile("out.parquet")
+    # A group ends only between batches, so this bounds both.
+    sizes = [out.metadata.row_group(k).num_rows * 20000 for k in range(out.num_row_groups)]
+    assert max(sizes) < 52 << 20
+    assert out.read(["note"])["note"].equals(pa.chunked_array([notes]))
