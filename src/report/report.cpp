@@ -77,9 +77,15 @@ std::string Report::summary_text() const {
   if (const auto& search = report.search) {
     lines.emplace_back("best trial", fmt::format("number {} of {} trials", search->best_trial,
                                                  search->trials.size()));
-    for (const Dimension& dimension : search->space) {
-      lines.emplace_back(dimension.parameter,
-                         report.parameters.get(dimension.parameter).value_or(""));
+    // All that it takes to train that trial again, since setting one parameter changes defaults.
+    for (const ParameterInfo& info : parameter_table()) {
+      const std::optional<std::string> value = report.parameters.get(info.name);
+      const bool searched = std::ranges::count(search->space, info.name, &Dimension::parameter) > 0;
+      const bool shown_above =
+          info.name == "objective" || info.name == "metric" || info.name == "rounds";
+      if (searched || (value != Parameters().get(info.name) && !shown_above)) {
+        lines.emplace_back(info.name, printable(value.value_or("")));
+      }
     }
   }
   std::size_t width = 0;

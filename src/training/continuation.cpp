@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <unordered_map>
 
@@ -98,6 +99,17 @@ float Continuation::in_units(double sum, double centre, double scale) const {
 
 void Continuation::start_margins(Stream& stream, const ShardRows& rows, const FitStart& start,
                                  float* margins) const {
+  // Beyond this, single precision would leave little of one model or the other.
+  constexpr double widest_ratio = 1e4;
+  // A model from XGBoost has no scale, but its intercept shows the size of its targets.
+  const double largest_intercept = earlier_.scale * std::abs(earlier_.intercepts.front());
+  const double shift = std::abs(earlier_.centre - start.centre);
+  if (shift > widest_ratio * std::max(earlier_.scale, largest_intercept) ||
+      earlier_.scale > widest_ratio * widest_ratio * start.scale) {
+    throw InputError(
+        "the targets are on another scale than those that the model was trained on; give them in "
+        "the same units, or train a new model");
+  }
   const Index outputs = earlier_.outputs();
   for (std::size_t table = 0; table < sums_.size(); ++table) {
     const Range part = rows.part(table);

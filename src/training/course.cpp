@@ -25,12 +25,20 @@ void Course::record(RoundScores scores) {
   if (curve_.empty()) return;
 
   const double loss = sign_ * curve_.back();
-  if (loss < sign_ * curve_[final_round_ - 1]) final_round_ = rounds_done();
+  const double best = sign_ * curve_[final_round_ - 1];
+  if (loss < best || (std::isnan(best) && !std::isnan(loss))) final_round_ = rounds_done();
   if (loss < loss_to_beat_) {
     last_progress_ = rounds_done();
     loss_to_beat_ = loss - std::abs(loss) * Schedule::least_progress;
   }
   given_up_ = !ended() && schedule_.hopeless && schedule_.hopeless(curve_);
+}
+
+void Course::check_scored(const std::string& metric) const {
+  if (!schedule_.patience || curve_.empty() || !std::isnan(curve_[final_round_ - 1])) return;
+  throw InputError(metric +
+                   " has no value on the held-out rows, so nothing can stop the run; they "
+                   "may have one class only. Hold other rows out, or choose another metric");
 }
 
 bool Course::ended() const {

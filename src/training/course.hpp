@@ -3,6 +3,7 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "metric/scored_rows.hpp"
@@ -35,6 +36,9 @@ class Course {
 
   /// The scores are empty if no rows are held out.
   void record(RoundScores scores);
+
+  /// Throws InputError if it was to stop by a metric that had no value in any round.
+  void check_scored(const std::string& metric) const;
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
   [[nodiscard]] bool ended() const;

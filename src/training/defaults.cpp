@@ -52,7 +52,8 @@ Parameters adapt_defaults(const Parameters& given, const Labels& labels, Index f
   }
   const SizeClass size = *std::ranges::find_if(
       size_classes, [&](const SizeClass& one) { return labels.counted_rows() >= one.fewest_rows; });
-  adapted.grow_policy = GrowPolicy::symmetric;
+  // A symmetric tree keeps a whole level's histograms, which for more would take gigabytes.
+  if (features <= 4000) adapted.grow_policy = GrowPolicy::symmetric;
   adapted.max_depth = size.depth;
 
   // Among fewer, a sample would too often lack the only one that matters.

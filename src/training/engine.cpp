@@ -9,10 +9,13 @@
 namespace shardboost {
 namespace {
 
-std::vector<Task> tasks_of(int trials, const std::vector<int>& folds) {
+std::vector<Task> tasks_of(Span<const Parameters> trials, const std::vector<int>& folds,
+                           Index rows) {
   std::vector<Task> tasks;
   for (const int fold : folds) {
-    for (int trial = 0; trial < trials; ++trial) tasks.push_back({trial, fold});
+    for (int trial = 0; trial < trials.size(); ++trial) {
+      tasks.push_back({trial, fold, TreeShape::of(trials[trial], rows)});
+    }
   }
   return tasks;
 }
@@ -65,23 +68,26 @@ Outcome Engine::grow(Progress::Stage stage, const Parameters& parameters,
   run.tested.resize(on_folds ? sites_.size() : 0);
   execute(run);
 
+  run.courses.front().check_scored(metric);
   Outcome outcome{.course = std::move(run.courses.front()), .models = std::move(run.models)};
   for (auto& pieces : run.tested) std::ranges::move(pieces, std::back_inserter(outcome.tested));
   std::ranges::stable_sort(outcome.tested, {}, &TestedMargins::fold);
   return outcome;
 }
 
-int Engine::trials_at_once(int trials) {
+Index Engine::trials_at_once(Span<const Parameters> trials) {
   // Trials share launches, which a CPU has no need of: one trial's folds keep its threads busy.
   if (devices_.size() == 1 && !devices_.device(ShardId(0)).is_gpu()) return 1;
-  for (; trials > 1; --trials) {
-    const std::vector<Task> tasks = tasks_of(trials, problem_.fold_numbers());
+  Index count = trials.size();
+  for (; count > 1; --count) {
+    const std::vector<Task> tasks =
+        tasks_of(trials.subspan(0, count), problem_.fold_numbers(), problem_.labels().rows());
     if (placer_.must_divide_rows() ? placer_.can_divide_rows(tasks)
                                    : placer_.place_whole(tasks).has_value()) {
       break;
     }
   }
-  return trials;
+  return count;
 }
 
 void Engine::compare(const std::vector<Parameters>& trials, const std::vector<Schedule>& schedules,
@@ -97,7 +103,7 @@ void Engine::finish() {
 }
 
 Placement Engine::place(const Run& run) {
-  const std::vector<Task> tasks = tasks_of(static_cast<int>(run.trials.size()), run.folds);
+  const std::vector<Task> tasks = tasks_of(run.trials, run.folds, problem_.labels().rows());
   if (run.stage != Progress::Stage::train) {
     if (std::optional<Placement> whole = placer_.place_whole(tasks)) return std::move(*whole);
   }

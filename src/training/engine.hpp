@@ -26,8 +26,8 @@ class Engine {
   /// Grows a model on each fold for the stage `folds`, and else one on all rows.
   Outcome grow(Progress::Stage stage, const Parameters& parameters, const Schedule& schedule);
 
-  /// How many of this many trials `compare` had best be given at a time.
-  [[nodiscard]] int trials_at_once(int trials);
+  /// How many of these trials, from the first, `compare` had best be given at a time.
+  [[nodiscard]] Index trials_at_once(Span<const Parameters> trials);
   /// Scores trials on all folds, side by side. `numbers` name them in the log.
   void compare(const std::vector<Parameters>& trials, const std::vector<Schedule>& schedules,
                const std::vector<int>& numbers, const CourseListener& listener);

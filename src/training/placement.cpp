@@ -56,6 +56,16 @@ std::size_t Placer::position_of(Device device) const {
   return std::ranges::find_if(devices_.shards(), holds)->index();
 }
 
+double Placer::histogram_bytes_needed(const std::vector<Task>& tasks) const {
+  TreeShape all;
+  Index slots = 0;
+  for (const Task& task : tasks) {
+    all = all.with(task.shape);
+    slots = std::max(slots, task.shape.least_slots());
+  }
+  return histogram_bytes_ * static_cast<double>(slots * all.histograms_per_slot());
+}
+
 double Placer::bytes_needed(const std::vector<Task>& tasks, double share) const {
   constexpr double number = sizeof(float);
   double rows = 0;
@@ -78,7 +88,7 @@ double Placer::bytes_needed(const std::vector<Task>& tasks, double share) const 
   const double row_bytes = matrices * matrix_row_bytes_ + folds * fold_bytes +
                            static_cast<double>(tasks.size()) * task_bytes +
                            Grower::bytes_per_wave_row;
-  return rows * share * row_bytes + matrices * histogram_bytes_;
+  return rows * share * row_bytes + matrices * histogram_bytes_needed(tasks);
 }
 
 std::optional<Placement> Placer::place_whole(const std::vector<Task>& tasks) {
@@ -115,11 +125,13 @@ Placement Placer::divide_rows(const std::vector<Task>& tasks) const {
   for (const ShardId shard : devices_.shards()) {
     const double need = bytes_needed_when_divided(tasks, shard);
     if (need <= free_bytes_[shard.index()]) continue;
+    const bool mostly_histograms =
+        histogram_bytes_needed(tasks) > bytes_needed(tasks, 1.0 / devices_.size()) / 2;
     throw DeviceError(fmt::format(
-        "out of memory: this run needs {:.1f} MiB on {}, which has {:.1f} MiB free; use more "
-        "devices or larger ones, or fewer rows, columns{}",
+        "out of memory: this run needs {:.1f} MiB on {}, which has {:.1f} MiB free; {}",
         need / mebibyte, devices_.device(shard).name(), free_bytes_[shard.index()] / mebibyte,
-        tasks.size() > 1 ? " or folds" : " or classes"));
+        mostly_histograms ? "lower max_depth or max_bin, or set grow_policy to depthwise"
+                          : "use more devices or larger ones, or fewer rows, columns or folds"));
   }
   return {.divides_rows = true, .tasks = {devices_.shards().size(), tasks}};
 }

@@ -6,6 +6,7 @@
 
 #include "shardboost/runtime/device_pool.hpp"
 #include "training/problem.hpp"
+#include "tree/tree_shape.hpp"
 
 namespace shardboost {
 
@@ -14,6 +15,7 @@ struct Task {
   int trial;
   /// Or `Problem::all_rows`.
   int fold;
+  TreeShape shape;
 };
 
 /// Where tasks run. It changes no result.
@@ -46,6 +48,7 @@ class Placer {
  private:
   /// What a shard with a share of the rows needs at the least.
   [[nodiscard]] double bytes_needed(const std::vector<Task>& tasks, double share) const;
+  [[nodiscard]] double histogram_bytes_needed(const std::vector<Task>& tasks) const;
   [[nodiscard]] double bytes_needed_when_divided(const std::vector<Task>& tasks,
                                                  ShardId shard) const;
   [[nodiscard]] std::size_t position_of(Device device) const;

@@ -34,7 +34,7 @@ std::vector<Fit> Site::prepare(Shard team, const std::vector<Task>& tasks,
     const Binning* binning = &problem_.binning_of(task.fold);
     fits.push_back({.trial = task.trial,
                     .parameters = &trials[task.trial],
-                    .shape = TreeShape::of(trials[task.trial], problem_.labels().rows()),
+                    .shape = task.shape,
                     .targets = &targets_->of(task.fold),
                     .binning = binning,
                     .matrix = &matrices_.at(binning)});

@@ -116,16 +116,13 @@ void Grower::choose_wave_size(const GrowthLimits& limits) {
   const Index wanted_trees = stream.device().is_gpu() ? listed_rows / rows
                                                       : divide_up(Index{stream.processors()} << 16,
                                                                   rows * growth_.tile_count);
-  const TreeShape all = union_of(limits.shapes);
-  // Row counts and gains each take as much again.
-  const Index copies = 1 + (all.min_rows > 0 ? 1 : 0) + (all.symmetric ? 1 : 0);
+  const Index copies = union_of(limits.shapes).histograms_per_slot();
   const Index slot_bytes = layout_.cells * Index{sizeof(GradientSum)} * copies;
   Index slots_per_tree = 1;
   Index least_slots = 1;
   for (const TreeShape& shape : limits.shapes) {
-    const Index wanted = slots_wanted(shape, limits.global_rows);
-    slots_per_tree = std::max(slots_per_tree, wanted);
-    if (shape.symmetric) least_slots = std::max(least_slots, wanted);
+    slots_per_tree = std::max(slots_per_tree, slots_wanted(shape, limits.global_rows));
+    least_slots = std::max(least_slots, shape.least_slots());
   }
   const Index affordable_slots =
       std::max(least_slots, std::min(limits.histogram_bytes, spare_bytes) / slot_bytes);

@@ -103,7 +103,8 @@ def test_tune_prints_and_saves_the_best_trial(cli: Cli) -> None:
     assert summary["parameters"].items() >= best["parameters"].items()
     assert sb.load("out/model.json").parameters.items() >= best["parameters"].items()
     printed = cli.run(*TUNE, *search).stdout
-    assert f"learning_rate  {best['parameters']['learning_rate']}\n" in printed
+    rate = str(best["parameters"]["learning_rate"])
+    assert ["learning_rate", rate] in [line.split() for line in printed.splitlines()]
 
 
 @pytest.mark.usefixtures("frame")
@@ -148,3 +149,11 @@ def test_train_goes_on_from_a_model_that_it_may_not_replace(cli: Cli) -> None:
     assert cli.run(*more, "longer.json").stdout == whole.stdout
     assert Path("longer.json").read_text() == Path("whole.json").read_text()
     assert "input" in cli.error(*more, "first.json")
+
+
+@pytest.mark.usefixtures("frame")
+def test_the_parameters_that_tune_prints_give_its_best_trial(cli: Cli) -> None:
+    lines = cli.run(*TUNE, "--search", "subsample=0.5,0.7").stdout.splitlines()
+    after_best = [line.split() for line in lines[5:]]
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in after_best]
+    assert cli.run(*CV, "--folds", 2, *flags).stdout.split() == " ".join(lines[:4]).split()

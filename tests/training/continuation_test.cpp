@@ -76,6 +76,9 @@ TEST_P(Continuing, RefusesRowsThatDoNotSuitTheModel) {
               HasSubstr("the model has the classes"));
   EXPECT_THAT(refused(data, {.objective = Objective::poisson}), HasSubstr("its own objective"));
   EXPECT_THAT(refused(Dataset(data)), HasSubstr("needs the table"));
+  const Model regression = fit(shifted_table(0, 0, 1), {.rounds = 1});
+  EXPECT_THAT(refusal([&] { return go_on(regression, shifted_table(0, 1e9, 1), {}); }),
+              HasSubstr("another scale"));
   data.features.columns.pop_back();
   EXPECT_THAT(refused(data), HasSubstr("missing the column \"c\""));
 }

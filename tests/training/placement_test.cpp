@@ -31,7 +31,8 @@ class ShardPlacement : public TrainingFixture {
 
   // A device needs about 110 kB for the table, and 50 kB for each fold.
   LabelledTable data = noisy_table(3000, Objective::squared_error);
-  Parameters parameters{.rounds = 30, .early_stopping_rounds = 2, .learning_rate = 0.7};
+  Parameters parameters{
+      .rounds = 30, .early_stopping_rounds = 2, .learning_rate = 0.7, .max_depth = 6};
   CvOptions options{.folds = {.count = 7}, .resources = {"cpu", 1}};
   Problem problem = Problem::for_folds(data, parameters, options);
   DeviceSet devices = simulated("cuda:4,cuda:1,cuda:6");
@@ -64,6 +65,13 @@ TEST_F(ShardPlacement, WhatCannotFitIsRefusedBeforeAnyWork) {
   EXPECT_THAT(refusal<DeviceError>([&] { placed(); }),
               HasSubstr("MiB on cuda:1, which has 0.1 MiB free"));
   EXPECT_EQ(stream(0).uploads(), 0);
+}
+
+TEST_F(ShardPlacement, ASymmetricTreeNeedsRoomForItsLastLevel) {
+  report_free_memory({5000, 5000, 5000});
+  problem.parameters.grow_policy = GrowPolicy::symmetric;
+  problem.parameters.max_depth = 13;
+  EXPECT_THAT(refusal<DeviceError>([&] { placed(); }), HasSubstr("lower max_depth"));
 }
 
 TEST_F(ShardPlacement, AFoldThatFailsEndsTheOthersAndLeavesTheDevicesUsable) {

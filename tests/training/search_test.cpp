@@ -12,6 +12,7 @@
 #include "support/refusal.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/training_fixture.hpp"
+#include "training/course.hpp"
 #include "training/search/sampler.hpp"
 
 namespace shardboost::test {
@@ -124,6 +125,23 @@ TEST_F(Search, TriesEachPlaceOfAGridOnce) {
   EXPECT_EQ(result.space[1].parameter + "=" + result.space[1].text(), "reg_lambda=1,30");
 }
 
+TEST_F(Search, PassesOverValuesThatExcludeEachOther) {
+  TuneOptions grid = options(50);
+  grid.space = {Dimension::parse("grow_policy", "depthwise,symmetric"),
+                Dimension::parse("min_child_samples", "2,20")};
+  EXPECT_EQ(tune(data, start, grid).trials.size(), 3U);
+}
+
+TEST_F(Search, AMetricWithNoValueCannotStopARun) {
+  data.target = generated("y", 500, [](Index row) { return row < 20; });
+  TuneOptions in_time = options(3);
+  in_time.cv.folds.time = generated("t", 500, [](Index row) { return row; });
+  start.metric = {"auc"};
+  EXPECT_THAT(refusal([&] { cross_validate(data, start, in_time.cv); }),
+              HasSubstr("auc has no value"));
+  EXPECT_THAT(refusal([&] { tune(data, start, in_time); }), HasSubstr("auc has no value"));
+}
+
 TEST_F(Search, WithNoTimeLeftStillFinishesTheFirstTrial) {
   TuneOptions hurried = options(50);
   hurried.seconds = 1e-9;
@@ -140,7 +158,7 @@ TEST_F(Search, ATrialThatDivergesLoses) {
 
 TEST_F(Search, RefusesASpaceThatCannotBe) {
   const auto refused = [&](const char* parameter, const char* values) {
-    return refusal([&] { Space(start, start, {Dimension::parse(parameter, values)}); });
+    return refusal([&] { Space(start, start, {Dimension::parse(parameter, values)}, 3); });
   };
   EXPECT_THAT(refused("max_bin", "16,32"), HasSubstr("cannot vary"));
   EXPECT_THAT(refused("max_dept", "3,4"), HasSubstr("did you mean \"max_depth\""));
@@ -152,9 +170,15 @@ TEST_F(Search, RefusesASpaceThatCannotBe) {
   EXPECT_THAT(refusal([&] { tune(data, start, options(0)); }), HasSubstr("1 or more"));
 }
 
+TEST(Course, AnyScoreBeatsNone) {
+  Course course({.max_rounds = 9, .patience = 3}, false);
+  for (const double score : {std::nan(""), 2.0, 1.0, std::nan("")}) course.record({{{score, {}}}});
+  EXPECT_EQ(course.final_round(), 3);
+}
+
 // Three of the eight dimensions matter. Of 49 uniform draws, the best misses by 0.025 on average.
 TEST(SearchSampler, ComesFarCloserToAnOptimumThanChance) {
-  const Space space({}, {}, {});
+  const Space space({}, {}, {}, 3);
   const auto miss = [&](const Parameters& trial) {
     const Point point = space.point_of(trial);
     return std::pow(point[0] - 0.2, 2) + std::pow(point[3] - 0.9, 2) + std::pow(point[5] - 0.4, 2);

@@ -98,11 +98,11 @@ std::optional<Parameters> Sampler::propose() {
   const std::uint64_t key = random::derive(random::mix(key_), tried_.size());
   const std::vector<Point> favoured = candidates(key);
   for (std::size_t attempt = 0; attempt < attempts; ++attempt) {
-    const Parameters trial = space_.at(
+    std::optional<Parameters> trial = space_.at(
         attempt < favoured.size() ? favoured[attempt] : anywhere(random::derive(key, attempt)));
-    if (std::ranges::find(tried_, trial) != tried_.end()) continue;
-    tried_.push_back(trial);
-    points_.push_back(space_.point_of(trial));
+    if (!trial || std::ranges::find(tried_, *trial) != tried_.end()) continue;
+    tried_.push_back(*trial);
+    points_.push_back(space_.point_of(*trial));
     return trial;
   }
   return {};

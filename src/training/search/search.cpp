@@ -41,6 +41,13 @@ bool is_hopeless(const std::vector<double>& curve, double learning_rate, double 
   return now - 1.5 * (best_of_first(rounds / 2) - now) > sign * rival;
 }
 
+std::vector<Parameters> parameters_of(Span<const Trial> trials) {
+  std::vector<Parameters> parameters;
+  parameters.reserve(trials.size());
+  for (const Trial& trial : trials) parameters.push_back(trial.parameters);
+  return parameters;
+}
+
 int trial_budget(const TuneOptions& options) {
   if (options.trials && *options.trials < 1) throw InputError("trials must be 1 or more");
   if (options.seconds && !(*options.seconds > 0)) {
@@ -58,7 +65,8 @@ class Search {
         options_(options),
         observer_(options.cv.observer),
         budget_(trial_budget(options)),
-        space_(problem.given, problem.parameters, options.space),
+        space_(problem.given, problem.parameters, options.space,
+               std::ssize(problem.binning.schema.features)),
         metric_(metrics_of(problem.parameters).back()),
         sign_(metric_.higher_is_better ? -1 : 1) {
     if (options.journal) journal_.emplace(*options.journal, problem);
@@ -94,10 +102,7 @@ class Search {
 
   std::vector<Trial> propose() {
     std::ranges::sort(finished_, {}, [&](const Trial& trial) { return rank(trial); });
-    std::vector<Parameters> ranked;
-    ranked.reserve(finished_.size());
-    for (const Trial& trial : finished_) ranked.push_back(trial.parameters);
-    Sampler sampler(space_, ranked, problem_.parameters.seed, generation_size);
+    Sampler sampler(space_, parameters_of(finished_), problem_.parameters.seed, generation_size);
 
     std::vector<Trial> trials;
     const auto first = static_cast<int>(finished_.size());
@@ -124,7 +129,8 @@ class Search {
     }
     while (!waiting.empty()) {
       check_time();
-      const int count = engine_.trials_at_once(static_cast<int>(waiting.size()));
+      const std::vector<Parameters> parameters = parameters_of(waiting);
+      const Index count = engine_.trials_at_once(parameters);
       run_side_by_side(Span(waiting.data(), count));
       waiting.erase(waiting.begin(), waiting.begin() + count);
     }
@@ -132,11 +138,9 @@ class Search {
   }
 
   void run_side_by_side(Span<Trial> trials) {
-    std::vector<Parameters> parameters;
     std::vector<Schedule> schedules;
     std::vector<int> numbers;
     for (const Trial& trial : trials) {
-      parameters.push_back(trial.parameters);
       numbers.push_back(trial.number);
       schedules.push_back(Schedule::from(trial.parameters, true));
       if (!rival_) continue;
@@ -145,17 +149,20 @@ class Search {
             return is_hopeless(curve, rate, sign_, *rival_);
           };
     }
-    engine_.compare(parameters, schedules, numbers, [&](int index, const Course& course) {
-      if (!course.ended()) return check_time();
-      Trial& trial = trials[index];
-      trial.curve = course.curve();
-      trial.rounds = course.final_round();
-      trial.dropped = course.given_up();
-      trial.score = trial.curve[trial.rounds - 1];
-      if (!std::isfinite(trial.score)) trial.score = std::numeric_limits<double>::quiet_NaN();
-      if (journal_) journal_->add(trial, rival_);
-      finish(trial);
-    });
+    engine_.compare(parameters_of(trials), schedules, numbers,
+                    [&](int index, const Course& course) {
+                      if (!course.ended()) return check_time();
+                      Trial& trial = trials[index];
+                      if (trial.number == 0) course.check_scored(metric_.name);
+                      trial.curve = course.curve();
+                      trial.rounds = course.final_round();
+                      trial.dropped = course.given_up();
+                      trial.score = trial.curve[trial.rounds - 1];
+                      if (!std::isfinite(trial.score))
+                        trial.score = std::numeric_limits<double>::quiet_NaN();
+                      if (journal_) journal_->add(trial, rival_);
+                      finish(trial);
+                    });
   }
 
   void check_time() const {

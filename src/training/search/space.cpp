@@ -23,7 +23,7 @@ constexpr std::array<std::string_view, 15> searchable{
     "min_child_weight", "min_child_samples", "max_delta_step",  "subsample",
     "colsample_bytree", "colsample_bylevel", "colsample_bynode"};
 
-std::vector<Dimension> default_dimensions(const Parameters& given) {
+std::vector<Dimension> default_dimensions(const Parameters& given, Index features) {
   std::vector<Dimension> all{{"learning_rate", 0.02, 0.2, true},
                              {"max_depth", 3, 10},
                              {"min_child_weight", 0.1, 100, true},
@@ -31,8 +31,9 @@ std::vector<Dimension> default_dimensions(const Parameters& given) {
                              {"subsample", 0.5, 1},
                              {"colsample_bytree", 0.3, 1},
                              {"colsample_bynode", 0.3, 1}};
-  if (given.min_child_samples == 1 && given.max_depth > 0 &&
-      given.max_depth <= max_symmetric_depth) {
+  // With more, the histograms of a symmetric tree of depth 10 would take over 2 GB.
+  constexpr Index most_symmetric_features = 1000;
+  if (features <= most_symmetric_features) {
     all.push_back({.parameter = "grow_policy", .choices = {"depthwise", "symmetric"}});
   }
   std::erase_if(all, [&](const Dimension& one) { return given.is_given(one.parameter); });
@@ -139,16 +140,18 @@ std::string Dimension::text() const {
   return fmt::format("{}..{}{}", low, high, log ? ":log" : "");
 }
 
-Space::Space(const Parameters& given, const Parameters& start, std::vector<Dimension> dimensions)
+Space::Space(const Parameters& given, const Parameters& start, std::vector<Dimension> dimensions,
+             Index features)
     : start_(start), dimensions_(std::move(dimensions)) {
+  if (dimensions_.empty()) dimensions_ = default_dimensions(given, features);
   // Not every limit can be put on a symmetric tree, and few who search one have those in mind.
   const auto limits_trees = [](const Dimension& one) {
     return one.parameter == "max_depth" || one.parameter == "max_leaves" ||
            one.parameter == "min_child_samples";
   };
-  if (!given.grow_policy.given() && std::ranges::any_of(dimensions_, limits_trees))
+  if (!given.grow_policy.given() && std::ranges::any_of(dimensions_, limits_trees)) {
     start_.grow_policy = GrowPolicy::depthwise;
-  if (dimensions_.empty()) dimensions_ = default_dimensions(given);
+  }
   if (dimensions_.empty()) {
     throw InputError("all parameters of the default search space are set; give a space to search");
   }
@@ -160,7 +163,7 @@ Space::Space(const Parameters& given, const Parameters& start, std::vector<Dimen
   }
 }
 
-Parameters Space::at(const Point& point) const {
+std::optional<Parameters> Space::at(const Point& point) const {
   Parameters parameters = start_;
   for (std::size_t k = 0; k < point.size(); ++k) {
     const Dimension& dimension = dimensions_[k];
@@ -169,6 +172,11 @@ Parameters Space::at(const Point& point) const {
     parameters.set(dimension.parameter, choices == 0
                                             ? Scale(dimension).value_at(point[k])
                                             : dimension.choices[std::min(choice, choices - 1)]);
+  }
+  try {
+    TreeShape::of(parameters, 1);
+  } catch (const InputError&) {
+    return {};
   }
   return parameters;
 }

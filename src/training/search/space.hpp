@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "shardboost/tuning.hpp"
@@ -15,10 +16,12 @@ class Space {
   /// With no dimensions, takes the default ones that the user has not `given`; `start` has the
   /// rest. Throws InputError for a parameter that cannot vary on one binned matrix, or a value that
   /// it cannot have.
-  Space(const Parameters& given, const Parameters& start, std::vector<Dimension> dimensions);
+  Space(const Parameters& given, const Parameters& start, std::vector<Dimension> dimensions,
+        Index features);
 
   [[nodiscard]] const std::vector<Dimension>& dimensions() const { return dimensions_; }
-  [[nodiscard]] Parameters at(const Point& point) const;
+  /// Nothing where the values exclude each other.
+  [[nodiscard]] std::optional<Parameters> at(const Point& point) const;
   /// The place nearest to some parameters.
   [[nodiscard]] Point point_of(const Parameters& parameters) const;
 
