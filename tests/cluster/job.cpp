@@ -62,6 +62,15 @@ void leave_early() {
   if (cluster.rank() < cluster.size() - 1) cluster.run([] {});
 }
 
+void fuse_different_lengths() {
+  const Cluster cluster = Cluster::join();
+  run_on_shards(cluster, DeviceSet::cpu(1), [&](Shard shard) {
+    std::vector<int> first(cluster.rank() == cluster.size() - 1 ? 3 : 2);
+    std::vector<int> second(5 - first.size());
+    shard.communicator.all_reduce_fused_host({first, second}, ReduceOp::sum);
+  });
+}
+
 void sum_for_ever() {
   const Cluster cluster = Cluster::join();
   run_on_shards(cluster, open_devices(cluster, "cpu"), [&](Shard shard) {
@@ -124,6 +133,7 @@ const std::map<std::string, void (*)()> scenarios = {
     {"exit", [] { run_with_fault([](Shard) { std::exit(0); }); }},
     {"stall", [] { run_with_fault([](Shard) { pause(); }); }},
     {"throw-outside", fail_outside_a_run},
+    {"differ-fused", fuse_different_lengths},
     {"leave", leave_early},
     {"for-ever", sum_for_ever},
     {"map", [] { show_map(Cluster::join()); }},

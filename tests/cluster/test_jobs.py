@@ -102,6 +102,13 @@ def test_every_rank_learns_the_cause(
     assert len(re.findall(f"^{message}", result.stdout, re.M)) == 2
 
 
+def test_fused_buffers_of_different_lengths_are_refused(run: Run, job: Path) -> None:
+    result = run("mpirun", "-n", 3, job, "differ-fused")
+    assert result.returncode == 1
+    message = r"^error: rank 0 on \S+ and rank 2 .* buffers that differ in length"
+    assert len(re.findall(message, result.stdout, re.M)) == 3
+
+
 @pytest.mark.parametrize("scenario", ["die", "exit"])
 def test_a_rank_that_vanishes_ends_the_job(run: Run, job: Path, scenario: str) -> None:
     result = run("mpirun", "-n", 3, job, scenario)

@@ -106,12 +106,17 @@ void MpiLink::report(const std::string& cause, bool is_input_error) {
 void MpiLink::attend(const Call& call, const Failure* own) {
   const auto signature = static_cast<std::int64_t>(call.signature());
   // The largest of a value and of its complement are complements only if all values are the same.
-  std::array<std::int64_t, 5> words = {signature, ~signature, call.bytes, ~call.bytes,
+  std::array<std::int64_t, 7> words = {signature,
+                                       ~signature,
+                                       call.bytes,
+                                       ~call.bytes,
+                                       call.layout,
+                                       ~call.layout,
                                        own != nullptr ? size_ - rank_ : 0};
   guarded([&] { wait_for(mpi_.start_maximum(comm_, words.data(), words.size()), call); });
-  if (words[4] != 0) {
-    learn_failure(size_ - static_cast<int>(words[4]), own);
-  } else if (words[0] != ~words[1] || words[2] != ~words[3]) {
+  if (words[6] != 0) {
+    learn_failure(size_ - static_cast<int>(words[6]), own);
+  } else if (words[0] != ~words[1] || words[2] != ~words[3] || words[4] != ~words[5]) {
     learn_mismatch(call);
   }
 }

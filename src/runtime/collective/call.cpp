@@ -12,7 +12,7 @@ std::string Call::describe() const {
   const char* suffix = memory == Memory::host ? "_host" : "";
   switch (kind) {
     case Kind::all_reduce:
-      return fmt::format("all_reduce{} ({}, {} bytes of {})", suffix,
+      return fmt::format("all_reduce{}{} ({}, {} bytes of {})", layout != 0 ? "_fused" : "", suffix,
                          ops[static_cast<std::size_t>(op)], bytes,
                          types[static_cast<std::size_t>(type)]);
     case Kind::broadcast:
@@ -40,6 +40,12 @@ std::uint64_t Call::signature() const {
 
 std::string describe_mismatch(const std::string& one, const Call& its_call,
                               const std::string& other, const Call& others_call) {
+  if (const std::string both = its_call.describe(); both == others_call.describe()) {
+    return fmt::format(
+        "{} and {} reached {} with buffers that differ in length or type; all must make the same "
+        "calls",
+        one, other, both);
+  }
   return fmt::format("{} reached {}, but {} reached {}; all must make the same calls", one,
                      its_call.describe(), other, others_call.describe());
 }

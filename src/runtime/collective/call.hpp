@@ -25,10 +25,12 @@ struct Call {
   NumberType type = NumberType::uint64;
   ReduceOp op = ReduceOp::sum;
   int root = 0;
+  /// For a fused all-reduce, a hash of its buffers' types and lengths, which is never 0.
+  std::int64_t layout = 0;
 
   /// Such as `all_reduce_host (sum, 16 bytes of uint64)`.
   [[nodiscard]] std::string describe() const;
-  /// All but `bytes`, in one word.
+  /// All but `bytes` and `layout`, in one word.
   [[nodiscard]] std::uint64_t signature() const;
   friend bool operator==(const Call&, const Call&) = default;
 };

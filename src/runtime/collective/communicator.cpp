@@ -13,18 +13,43 @@ namespace {
 
 using detail::Call;
 
+/// FNV-1a, by words. Every process must get the same, which std::hash does not promise.
+std::int64_t hash_layout(const std::vector<Numbers>& buffers) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  const auto add = [&](auto word) {
+    hash = (hash ^ static_cast<std::uint64_t>(word)) * 0x100000001b3;
+  };
+  for (const Numbers& buffer : buffers) {
+    add(buffer.type);
+    add(buffer.bytes.size());
+  }
+  return static_cast<std::int64_t>(hash | std::uint64_t{1} << 63);
+}
+
+void reduce_over(detail::ShardLink& link, Numbers numbers, ReduceOp op, detail::Memory memory,
+                 std::int64_t layout = 0) {
+  const Call call{.kind = Call::Kind::all_reduce,
+                  .memory = memory,
+                  .bytes = numbers.bytes.size(),
+                  .type = numbers.type,
+                  .op = op,
+                  .layout = layout};
+  link.carry_out({call, numbers.bytes.data()});
+}
+
 /// Packs the buffers of each type into what `allocate` gives, reduces that, and unpacks it.
 template <class Allocate>
 void fuse(const std::vector<Numbers>& buffers, const Allocate& allocate,
           FunctionRef<void(std::byte* to, const std::byte* from, Index bytes)> copy,
-          FunctionRef<void(Numbers)> reduce) {
+          FunctionRef<void(Numbers, std::int64_t layout)> reduce) {
+  const std::int64_t layout = hash_layout(buffers);
   std::map<NumberType, std::vector<Span<std::byte>>> by_type;
   for (const Numbers& buffer : buffers) {
     if (!buffer.bytes.empty()) by_type[buffer.type].push_back(buffer.bytes);
   }
   for (const auto& [type, parts] : by_type) {
     if (parts.size() == 1) {
-      reduce({parts.front(), type});
+      reduce({parts.front(), type}, layout);
       continue;
     }
     Index bytes = 0;
@@ -34,7 +59,7 @@ void fuse(const std::vector<Numbers>& buffers, const Allocate& allocate,
     for (const Span<std::byte> part : parts) {
       copy(std::exchange(place, place + part.size()), part.data(), part.size());
     }
-    reduce({{packed.data(), bytes}, type});
+    reduce({{packed.data(), bytes}, type}, layout);
     place = packed.data();
     for (const Span<std::byte> part : parts) {
       copy(part.data(), std::exchange(place, place + part.size()), part.size());
@@ -56,7 +81,9 @@ void Communicator::all_reduce_fused(const std::vector<Numbers>& buffers, ReduceO
   fuse(
       buffers, [&](Index bytes) { return Buffer<std::byte>(stream_, bytes); },
       [&](std::byte* to, const std::byte* from, Index bytes) { stream_.copy(to, from, bytes); },
-      [&](Numbers packed) { all_reduce(packed, op); });
+      [&](Numbers packed, std::int64_t layout) {
+        reduce_over(*link_, packed, op, Memory::device, layout);
+      });
 }
 
 void Communicator::all_reduce_fused_host(const std::vector<Numbers>& buffers, ReduceOp op) {
@@ -64,7 +91,9 @@ void Communicator::all_reduce_fused_host(const std::vector<Numbers>& buffers, Re
   fuse(
       buffers, [](Index bytes) { return std::vector<std::byte>(bytes); },
       [](std::byte* to, const std::byte* from, Index bytes) { std::copy_n(from, bytes, to); },
-      [&](Numbers packed) { all_reduce_host(packed, op); });
+      [&](Numbers packed, std::int64_t layout) {
+        reduce_over(*link_, packed, op, Memory::host, layout);
+      });
 }
 
 void Communicator::barrier() {
@@ -73,9 +102,7 @@ void Communicator::barrier() {
 }
 
 void Communicator::reduce(Numbers numbers, ReduceOp op, Memory memory) {
-  if (size_ == 1) return;
-  const Call call{Call::Kind::all_reduce, memory, numbers.bytes.size(), numbers.type, op};
-  link_->carry_out({call, numbers.bytes.data()});
+  if (size_ > 1) reduce_over(*link_, numbers, op, memory);
 }
 
 void Communicator::spread(Span<std::byte> bytes, int root, Memory memory) {
