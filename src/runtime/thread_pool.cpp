@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "runtime/first_failure.hpp"
+#include "runtime/process_local.hpp"
 #include "runtime/wait_point.hpp"
 #include "shardboost/runtime/error.hpp"
 
@@ -37,22 +38,19 @@ class SeatGuard {
   Seat previous_;
 };
 
-}  // namespace
-
-class ThreadPool::Workers {
+/// A pool's threads in one process, and the loop that they share.
+class Crew {
  public:
-  explicit Workers(int size) : shares_(std::max(size, 0)), size_(size) {}
+  explicit Crew(int size) : shares_(size), size_(size) {}
 
-  ~Workers() {
+  ~Crew() {
     stopping_ = true;
     loop_posted_.wake_all();
     for (std::thread& thread : threads_) thread.join();
   }
 
-  Workers(const Workers&) = delete;
-  Workers& operator=(const Workers&) = delete;
-
-  [[nodiscard]] int size() const { return size_; }
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
 
   void run(Index tasks, TaskBody body) {
     const bool alone = tasks <= 1 || size_ == 1 || current_seat.pool != nullptr;
@@ -96,7 +94,7 @@ class ThreadPool::Workers {
 
   void start_threads(Index count) {
     while (std::ssize(threads_) < count) {
-      threads_.emplace_back(&Workers::serve, this, static_cast<int>(threads_.size()) + 1);
+      threads_.emplace_back(&Crew::serve, this, static_cast<int>(threads_.size()) + 1);
     }
   }
 
@@ -156,6 +154,20 @@ class ThreadPool::Workers {
   std::atomic<bool> stopping_ = false;
 };
 
+}  // namespace
+
+class ThreadPool::Workers {
+ public:
+  explicit Workers(int size) : size_(size) {}
+
+  [[nodiscard]] int size() const { return size_; }
+  Crew& crew() { return crew_.get(size_); }
+
+ private:
+  ProcessLocal<Crew> crew_;
+  int size_;
+};
+
 ThreadPool::ThreadPool(int threads) : workers_(std::make_unique<Workers>(threads)) {
   if (threads < 1) {
     throw InputError("a thread pool needs at least one thread, not " + std::to_string(threads));
@@ -166,9 +178,11 @@ ThreadPool::~ThreadPool() = default;
 
 int ThreadPool::size() const { return workers_->size(); }
 
-void ThreadPool::run(Index tasks, TaskBody body) { workers_->run(tasks, body); }
+void ThreadPool::run(Index tasks, TaskBody body) { workers_->crew().run(tasks, body); }
 
-void ThreadPool::run_shares(FunctionRef<void(Index share)> body) { workers_->run_shares(body); }
+void ThreadPool::run_shares(FunctionRef<void(Index share)> body) {
+  workers_->crew().run_shares(body);
+}
 
 void ThreadPool::run_ranges(Index count, Index grain, FunctionRef<void(Range, int worker)> body) {
   assert(grain > 0);

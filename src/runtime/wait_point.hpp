@@ -7,6 +7,8 @@
 #include <mutex>
 #include <thread>
 
+#include "shardboost/runtime/thread_pool.hpp"
+
 namespace shardboost {
 
 /// Keeps atomics that different threads write off each other's cache lines.
@@ -19,9 +21,18 @@ class alignas(cache_line_bytes) WaitPoint {
   enum class Manner : std::uint8_t {
     /// For a thread that others depend on: giving way could cost it a whole time slice.
     keep_core,
-    /// For an idle thread, which must not take a core from one that has work.
+    /// For one that others depend on but whose core they need. It sleeps at once, since a thread
+    /// that is woken runs ahead of a busy neighbour, and one that gave way runs after it.
+    free_core,
+    /// For an idle thread that nobody waits for, which must not take a core from one that has work.
     give_way,
   };
+
+  /// For each of so many threads that wait for each other.
+  static Manner manner_among(int threads) {
+    static const int cores = available_cores();
+    return threads <= cores ? Manner::keep_core : Manner::free_core;
+  }
 
   template <class Condition>
   void wait_until(Manner manner, const Condition& ready) {
@@ -52,6 +63,7 @@ class alignas(cache_line_bytes) WaitPoint {
     constexpr int polls_per_clock_reading = 16;
 
     if (ready()) return true;
+    if (manner == Manner::free_core) return false;
     const auto start = Clock::now();
     for (Clock::duration spent{}; spent < sleep_after; spent = Clock::now() - start) {
       if (manner == Manner::give_way && spent > give_way_after) std::this_thread::yield();

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/process_local.hpp"
 #include "shardboost/runtime/function_ref.hpp"
 
 namespace shardboost::detail {
@@ -24,8 +25,12 @@ class SpareThreads {
   class Worker;
   using Team = std::vector<std::unique_ptr<Worker>>;
 
-  std::mutex mutex_;
-  std::vector<Team> idle_teams_;
+  struct Idle {
+    std::mutex mutex;
+    std::vector<Team> teams;
+  };
+
+  ProcessLocal<Idle> idle_;
 };
 
 }  // namespace shardboost::detail
