@@ -117,6 +117,51 @@ TEST(RunOnShards, ReportsMessagesOfDifferentLengths) {
                   HasSubstr("but shard 1 reached all_reduce_host (sum, 16 bytes")));
 }
 
+TEST(RunOnShards, ReportsFusedBuffersOfDifferentLengthsWithTheSameTotal) {
+  const auto on_host = [](Shard shard, int rank) {
+    Words first(2 + rank);
+    Words second(3 - rank);
+    shard.communicator.all_reduce_fused_host({first, second}, ReduceOp::sum);
+  };
+  const auto on_device_with_one_empty = [](Shard shard, int rank) {
+    Buffer<float> first(shard.stream, rank == 2 ? 5 : 0);
+    Buffer<float> second(shard.stream, rank == 2 ? 0 : 5);
+    shard.communicator.all_reduce_fused({first.span(), second.span()}, ReduceOp::sum);
+  };
+  EXPECT_THAT([&] { run_on_three_shards(on_host); },
+              ThrowsMessage<std::logic_error>(HasSubstr(
+                  "shard 0 and shard 1 reached all_reduce_fused_host (sum, 40 bytes of uint64) "
+                  "with buffers that differ")));
+  EXPECT_THAT(
+      [&] { run_on_three_shards(on_device_with_one_empty); },
+      ThrowsMessage<std::logic_error>(HasSubstr("shard 0 and shard 2 reached all_reduce_fused (")));
+}
+
+void meet_and_wrap_errors(Shard shard) {
+  try {
+    meet(shard);
+  } catch (const std::exception& error) {
+    throw std::runtime_error(std::string("step failed: ") + error.what());
+  }
+}
+
+TEST(RunOnShards, PrefersTheCauseToWhatReleasedShardsThrow) {
+  const auto body = [](Shard shard, int rank) {
+    if (rank == 2) throw InputError("bad label");
+    meet_and_wrap_errors(shard);
+  };
+  EXPECT_THAT([&] { run_on_three_shards(body); },
+              ThrowsMessage<InputError>(HasSubstr("bad label")));
+}
+
+TEST(RunOnShards, RethrowsWhatAReleasedShardThrowsIfNoOtherFailed) {
+  const auto body = [](Shard shard, int rank) {
+    if (rank != 2) meet_and_wrap_errors(shard);
+  };
+  EXPECT_THAT([&] { run_on_three_shards(body); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("step failed: another shard")));
+}
+
 TEST(RunOnShards, ReducesInStreamOrderAndWaitsForQueuedWork) {
   const DeviceSet devices = SimulatedStream::devices(3, SimulatedStream::Timing::deferred);
   run_on_shards(devices, [](Shard shard) { expect_sums(shard, 100); });

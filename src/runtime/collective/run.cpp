@@ -71,8 +71,12 @@ void Run::execute(FunctionRef<void(Shard)> body) {
   });
 
   // The lowest rank holds the earliest rows, so its error is the one that a lone shard would meet.
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
+  // But what a shard throws once it is released from a collective only follows from another's.
+  for (const bool released : {false, true}) {
+    for (int shard = 0; shard < group.size(); ++shard) {
+      const std::exception_ptr& error = errors[static_cast<std::size_t>(shard)];
+      if (error && group.was_released(shard) == released) std::rethrow_exception(error);
+    }
   }
   if (abandoned) throw std::logic_error("a shard finished while the others waited in a collective");
 }

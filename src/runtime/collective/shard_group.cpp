@@ -7,8 +7,19 @@ namespace shardboost::detail {
 
 void ShardGroup::together(int shard, const Call& call, std::byte* data,
                           std::initializer_list<FunctionRef<void()>> steps) {
-  if (spoiled_at_ < meetings_) throw AbandonedCollective();
-  messages_[static_cast<std::size_t>(shard)] = {call, data};
+  Message& own = messages_[static_cast<std::size_t>(shard)];
+  try {
+    if (spoiled_at_ < meetings_) throw AbandonedCollective();
+    own.call = call;
+    own.data = data;
+    take_steps(steps);
+  } catch (const AbandonedCollective&) {
+    own.released = true;
+    throw;
+  }
+}
+
+void ShardGroup::take_steps(std::initializer_list<FunctionRef<void()>> steps) {
   wait_for_all();
   for (const FunctionRef<void()>& step : steps) {
     const std::uint64_t meeting = meetings_;
@@ -48,8 +59,7 @@ void ShardGroup::wait_for_all() {
     all_arrived_.wake_all();
     return;
   }
-  // With more shards than cores, the one that is awaited may need this very core.
-  all_arrived_.wait_until(WaitPoint::Manner::give_way,
+  all_arrived_.wait_until(WaitPoint::manner_among(size()),
                           [&] { return meetings_ != meeting || deserted_; });
   if (meetings_ == meeting) throw AbandonedCollective();
 }

@@ -13,7 +13,12 @@
 namespace shardboost::detail {
 
 /// Unwinds a shard whose collective cannot finish. The cause lies with another shard.
-class AbandonedCollective : public std::exception {};
+class AbandonedCollective : public std::exception {
+ public:
+  [[nodiscard]] const char* what() const noexcept override {
+    return "another shard failed or finished while this one was in a collective";
+  }
+};
 
 /// Where the shard threads of one process meet.
 class ShardGroup {
@@ -35,12 +40,19 @@ class ShardGroup {
   /// Says that a shard will join no more collectives, so that nobody waits for it.
   void leave();
 
+  /// Whether `together` has thrown AbandonedCollective at the shard.
+  [[nodiscard]] bool was_released(int shard) const {
+    return messages_[static_cast<std::size_t>(shard)].released;
+  }
+
  private:
   struct Message {
     Call call;
     std::byte* data = nullptr;
+    bool released = false;
   };
 
+  void take_steps(std::initializer_list<FunctionRef<void()>> steps);
   void check_calls() const;
   void wait_for_all();
 
