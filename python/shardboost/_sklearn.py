@@ -144,8 +144,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def feature_importances_(self) -> NDArray[np.float64]:
         """By `importance_type`, scaled to sum to 1."""
         check_is_fitted(self)
-        values = np.array(list(self.model_.importance(self.importance_type).values()))
-        return values / (values.sum() or 1)
+        importance = self.model_.importance(self.importance_type)
+        values: NDArray[np.float64] = np.array(list(importance.values()))
+        return values / (float(values.sum()) or 1.0)
 
     @property
     def best_iteration(self) -> int:

@@ -36,7 +36,10 @@ BinnedMatrix::BinnedMatrix(Stream& stream, const BinMap& map, Index rows)
       rows_(rows),
       // An odd number of lines, so that a row's bytes do not all fall into one cache set.
       pitch_((divide_up(rows, cache_line) | 1) * cache_line),
-      bytes_(stream, pitch_ * map.planes) {}
+      planes_(map.planes),
+      bytes_(stream, pitch_ * (planes_ + (stream.native_handle() == nullptr ? 1 : 0))) {
+  if (bytes_.size() > pitch_ * planes_) stream.zero(bytes_.data() + pitch_ * planes_, pitch_);
+}
 
 void BinnedMatrix::fill(Index first_row, const Binner& binner, Range table_rows) {
   bin_rows(stream_, binner, table_rows, bytes_.data() + first_row, pitch_);
@@ -44,10 +47,9 @@ void BinnedMatrix::fill(Index first_row, const Binner& binner, Range table_rows)
 
 void BinnedMatrix::fill(Index first_row, BinPlanes table, Range table_rows) {
   if (table_rows.size() == 0) return;
-  const Index planes = bytes_.size() / pitch_;
-  for (Index first = 0; first < planes; first += features_at_once) {
+  for (Index first = 0; first < planes_; first += features_at_once) {
     const PlaneLayout layout{.count = table_rows.size(),
-                             .planes = std::min(features_at_once, planes - first),
+                             .planes = std::min(features_at_once, planes_ - first),
                              .pitch = static_cast<std::size_t>(pitch_)};
     const std::uint8_t* from = table.bytes + first * table.pitch + table_rows.begin;
     stream_.upload_planes(bytes_.data() + first * pitch_ + first_row, layout,

@@ -29,7 +29,8 @@ struct BinPlanes {
 void bin_rows(Stream& stream, const Binner& binner, Range table_rows, std::uint8_t* out,
               Index pitch);
 
-/// One shard's rows, binned, in its device's memory.
+/// One shard's rows, binned, in its device's memory. For the CPU's vector walk, a plane of zeros
+/// follows.
 class BinnedMatrix {
  public:
   BinnedMatrix(Stream& stream, const BinMap& map, Index rows);
@@ -47,6 +48,7 @@ class BinnedMatrix {
   Index rows_;
 
   Index pitch_;
+  Index planes_;
   Buffer<std::uint8_t> bytes_;
 };
 

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "model/cpu/margin_walk.hpp"
 #include "shardboost/runtime/launch.hpp"
 #include "tree/decode.hpp"
 #include "tree/level_steps.hpp"
@@ -192,13 +193,14 @@ void Grower::grow(const WaveGradients& wave, TreeShape shape, float* margins) {
   max_stored_nodes_ += nodes;
 
   clock_.enter("margins");
-  add_trees(stream, {.forest = growth_.forest(),
-                     .plain = layout_.listed.empty(),
-                     .trees = entries_.data(),
-                     .outputs = wave.trees,
-                     .rows = growth_.rows,
-                     .margins = margins,
-                     .pitch = wave.pitch});
+  const Walk walk{.forest = growth_.forest(),
+                  .plain = layout_.listed.empty(),
+                  .trees = entries_.data(),
+                  .outputs = wave.trees,
+                  .rows = growth_.rows,
+                  .margins = margins,
+                  .pitch = wave.pitch};
+  stream.native_handle() != nullptr ? add_trees(stream, walk) : cpu::add_round(stream, map_, walk);
 }
 
 void Grower::find_splits(Index max_jobs, std::uint32_t first_slot, bool keep) {

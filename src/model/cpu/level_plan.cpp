@@ -10,12 +10,9 @@ constexpr Index most_passes = 80;
 
 class Planner {
  public:
-  Planner(const BinnedTrees& binned, LevelPlan& plan)
-      : binned_(binned),
-        plan_(plan),
-        bins_of_plane_(binned.map.planes),
-        places_(binned.map.planes) {
-    for (const FeatureBins& bins : binned.map.features) bins_of_plane_[bins.plane] = bins.count;
+  Planner(const BinMap& map, BinnedForest forest, LevelPlan& plan)
+      : forest_(forest), plan_(plan), bins_of_plane_(map.planes), places_(map.planes) {
+    for (const FeatureBins& bins : map.features) bins_of_plane_[bins.plane] = bins.count;
   }
 
   void add_tree(TreeEntry entry, bool vectors) {
@@ -47,7 +44,7 @@ class Planner {
   }
   static bool is_wide(const Branch& branch) { return (branch.flags & Branch::wide_flag) != 0; }
   [[nodiscard]] bool is_leaf(std::uint32_t node) const {
-    return binned_.branches[node].left == node;
+    return forest_.branches[node].left == node;
   }
 
   [[nodiscard]] Index passes_of(const Branch& branch) const {
@@ -57,14 +54,14 @@ class Planner {
   [[nodiscard]] bool same_split(const Branch& a, const Branch& b) const {
     if (a.plane != b.plane || a.span != b.span || a.low != b.low) return false;
     if (!is_categorical(a)) return true;
-    const std::uint32_t* sets = binned_.sets.data();
+    const std::uint32_t* sets = forest_.sets;
     return std::equal(sets + a.payload, sets + a.payload + set_words_for(bins_of_plane_[a.plane]),
                       sets + b.payload);
   }
 
   [[nodiscard]] bool is_uniform() const {
     return std::ranges::all_of(front_, [&](std::uint32_t node) {
-      return !is_leaf(node) && same_split(binned_.branches[front_[0]], binned_.branches[node]);
+      return !is_leaf(node) && same_split(forest_.branches[front_[0]], forest_.branches[node]);
     });
   }
 
@@ -80,7 +77,7 @@ class Planner {
     Index states = 0;
     Index passes = 0;
     for (const std::uint32_t node : front_) {
-      const Branch& branch = binned_.branches[node];
+      const Branch& branch = forest_.branches[node];
       states += is_leaf(node) ? 1 : 2;
       if (is_categorical(branch)) passes += passes_of(branch);
     }
@@ -90,7 +87,7 @@ class Planner {
   void descend() {
     for (std::size_t state = 0, states = front_.size(); state < states; ++state) {
       if (is_leaf(front_[state])) continue;
-      front_[state] = binned_.branches[front_[state]].left;
+      front_[state] = forest_.branches[front_[state]].left;
       front_.push_back(front_[state] + 1);
     }
   }
@@ -105,10 +102,15 @@ class Planner {
                                            .lone_count = 0});
   }
 
-  [[nodiscard]] LoneSplit lone_split(int state) const {
-    const Branch& branch = binned_.branches[front_[state]];
-    return {.offset = static_cast<std::uint32_t>(branch.plane * tile_rows),
-            .first_set_word = branch.payload,
+  LoneSplit lone_split(int state) {
+    const Branch& branch = forest_.branches[front_[state]];
+    const std::uint32_t first_set_word = end_of(plan_.sets);
+    if (is_categorical(branch)) {
+      const std::uint32_t* set = forest_.sets + branch.payload;
+      plan_.sets.insert(plan_.sets.end(), set, set + set_words_for(bins_of_plane_[branch.plane]));
+    }
+    return {.offset = branch.plane * plan_.pitch,
+            .first_set_word = first_set_word,
             .span = branch.span,
             .passes = static_cast<std::uint16_t>(is_categorical(branch) ? passes_of(branch) : 0),
             .low = branch.low,
@@ -125,7 +127,7 @@ class Planner {
 
   void add_level() {
     const bool wide = std::ranges::any_of(front_, [&](std::uint32_t node) {
-      return is_wide(binned_.branches[node]) && !is_categorical(binned_.branches[node]);
+      return is_wide(forest_.branches[node]) && !is_categorical(forest_.branches[node]);
     });
     Level& level = start_level(wide ? Level::Kind::wide : Level::Kind::narrow, front_.size());
     const Index pitch = table_pitch(level.states);
@@ -140,7 +142,7 @@ class Planner {
       };
       if (is_leaf(front_[state])) continue;
       set(Level::right_state, next_state++);
-      const Branch& branch = binned_.branches[front_[state]];
+      const Branch& branch = forest_.branches[front_[state]];
       if (is_categorical(branch)) {
         plan_.lone_splits.push_back(lone_split(state));
         ++level.lone_count;
@@ -163,14 +165,14 @@ class Planner {
   }
 
   void list_planes(Level& level) {
-    const auto zeros = static_cast<std::uint32_t>(binned_.map.planes);
+    const auto zeros = static_cast<std::uint32_t>(places_.size());
     level.groups = static_cast<std::uint8_t>(divide_up(std::ssize(listed_), planes_in_a_group));
     listed_.resize(std::size_t{level.groups} * planes_in_a_group, zeros);
-    for (const std::uint32_t plane : listed_) plan_.planes.push_back(plane * tile_rows);
+    for (const std::uint32_t plane : listed_) plan_.planes.push_back(plane * plan_.pitch);
     if (level.kind != Level::Kind::wide) return;
     for (const std::uint32_t plane : listed_) {
       const bool wide = plane != zeros && bins_of_plane_[plane] > bins_in_a_byte;
-      plan_.planes.push_back((wide ? plane + 1 : zeros) * tile_rows);
+      plan_.planes.push_back((wide ? plane + 1 : zeros) * plan_.pitch);
     }
   }
 
@@ -187,14 +189,14 @@ class Planner {
       plan_.nodes.insert(plan_.nodes.end(), front_.begin(), front_.end());
     } else if (std::ssize(front_) > max_states) {
       tree.end = PlannedTree::End::two_states;
-      for (const std::uint32_t leaf : front_) plan_.nodes.push_back(binned_.branches[leaf].payload);
+      for (const std::uint32_t leaf : front_) plan_.nodes.push_back(forest_.branches[leaf].payload);
     } else {
       tree.end = PlannedTree::End::leaves;
       tree.first = end_of(plan_.tables);
       const Index pitch = table_pitch(states);
       plan_.tables.resize(tree.first + 4 * pitch);
       for (int state = 0; state < states; ++state) {
-        const std::uint32_t bits = binned_.branches[front_[state]].payload;
+        const std::uint32_t bits = forest_.branches[front_[state]].payload;
         for (int byte = 0; byte < 4; ++byte) {
           plan_.tables[tree.first + byte * pitch + state] =
               static_cast<std::uint8_t>(bits >> 8 * byte);
@@ -203,7 +205,7 @@ class Planner {
     }
   }
 
-  const BinnedTrees& binned_;
+  BinnedForest forest_;
   LevelPlan& plan_;
   std::vector<int> bins_of_plane_;
   /// The node of each state.
@@ -215,9 +217,11 @@ class Planner {
 
 }  // namespace
 
-LevelPlan::LevelPlan(const BinnedTrees& binned, bool vectors) : sets(binned.sets) {
-  Planner planner(binned, *this);
-  for (const TreeEntry entry : binned.entries) planner.add_tree(entry, vectors);
+LevelPlan::LevelPlan(const BinMap& map, BinnedForest forest, Span<const TreeEntry> entries,
+                     bool vectors)
+    : pitch(forest.bins.pitch) {
+  Planner planner(map, forest, *this);
+  for (const TreeEntry entry : entries) planner.add_tree(entry, vectors);
   tables.resize(tables.size() + max_states);
   sets.resize(sets.size() + max_states / sizeof sets[0]);
 }

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/binned_trees.hpp"
+#include "model/walk.hpp"
 
 /// Trees laid out so that vector instructions take a row in each byte through a level at once.
 ///
@@ -24,8 +24,8 @@ inline constexpr std::uint8_t missing_right_bit = 0x80;
 
 /// A split that is tried by itself, on all rows.
 struct LoneSplit {
-  /// Of its plane in a tile.
-  std::uint32_t offset;
+  /// Of its plane from the first.
+  Index offset;
   std::uint32_t first_set_word;
   /// With `low`, as in a `Branch`.
   std::uint16_t span;
@@ -79,16 +79,20 @@ struct PlannedTree {
 constexpr int table_pitch(int states) { return static_cast<int>(round_up(states, 16)); }
 
 struct LevelPlan {
-  /// With `vectors` false, every tree is walked row by row from its root.
-  LevelPlan(const BinnedTrees& binned, bool vectors);
+  /// With `vectors` false, every tree is walked row by row from its root. Of the forest's bins,
+  /// only the pitch is used.
+  LevelPlan(const BinMap& map, BinnedForest forest, Span<const TreeEntry> entries, bool vectors);
+
+  /// From one plane to the next.
+  Index pitch;
 
   std::vector<PlannedTree> trees;
   std::vector<Level> levels;
   /// `tables` and `sets` are padded, so that whole vectors can be loaded from anywhere in them.
   std::vector<std::uint8_t> tables;
   std::vector<std::uint32_t> sets;
-  /// Offsets in a tile.
-  std::vector<std::uint32_t> planes;
+  /// Offsets from the first.
+  std::vector<Index> planes;
   std::vector<LoneSplit> lone_splits;
   std::vector<std::uint32_t> nodes;
   /// Whether any tree ends in a walk.

@@ -52,7 +52,7 @@ class LevelWalker {
   SB_WALK_STEP LevelWalker(const LevelPlan& plan, const std::uint8_t* tile)
       : plan_(plan), tile_(tile) {}
 
-  [[nodiscard]] SB_WALK_STEP Bytes bins(std::uint32_t offset, int way) const {
+  [[nodiscard]] SB_WALK_STEP Bytes bins(Index offset, int way) const {
     Bytes bytes;
     std::memcpy(&bytes, tile_ + offset + way * lanes, sizeof bytes);
     return bytes;
@@ -85,7 +85,7 @@ class LevelWalker {
     if (level.kind == Level::Kind::uniform) return descend_uniform(level);
     const Index pitch = table_pitch(level.states);
     const std::uint8_t* tables = plan_.tables.data() + level.tables;
-    const std::uint32_t* planes = plan_.planes.data() + level.first_plane;
+    const Index* planes = plan_.planes.data() + level.first_plane;
     Bytes selectors[ways];
     Bytes low[ways];
     Bytes spans[ways];
@@ -129,7 +129,7 @@ class LevelWalker {
   }
 
   /// Each row's bin from the plane that its selector names.
-  SB_WALK_STEP void pick(const std::uint32_t* planes, int groups, const Bytes* selectors,
+  SB_WALK_STEP void pick(const Index* planes, int groups, const Bytes* selectors,
                          Bytes* out) const {
     static_assert(planes_in_a_group == 4);
     Bytes odd[ways];
@@ -162,7 +162,7 @@ class LevelWalker {
     } else if (split.wide) {
       for (int way = 0; way < ways; ++way) {
         states_[way] +=
-            step & is_past(bins(split.offset + tile_rows, way), bins(split.offset, way),
+            step & is_past(bins(split.offset + plan_.pitch, way), bins(split.offset, way),
                            repeat(-split.low), repeat(split.span >> 8), repeat(split.span));
       }
     } else {
@@ -191,7 +191,8 @@ class LevelWalker {
       Bytes later[ways];
       Isa::look_up(set + pass * set_bytes, set_bytes, byte_places, later);
       for (int way = 0; way < ways; ++way) {
-        bytes[way] = bins(split.offset + tile_rows, way) == repeat(pass) ? later[way] : bytes[way];
+        bytes[way] =
+            bins(split.offset + plan_.pitch, way) == repeat(pass) ? later[way] : bytes[way];
       }
     }
     Bytes bits[ways];

@@ -56,7 +56,8 @@ TileWalk::Scratch::Scratch(Stream& stream, const TileWalk& walk)
 TileWalk::TileWalk(const BinnedTrees& binned, LevelWalk level_walk)
     : binned_(binned),
       level_walk_(level_walk),
-      plan_(binned, level_walk_ != nullptr),
+      plan_(binned.map, {{.pitch = tile_rows}, binned.branches.data(), binned.sets.data()},
+            binned.entries, level_walk_ != nullptr),
       used_features_(find_used_features(binned)),
       tile_bytes_((binned.map.planes + 1) * tile_rows) {
   // Planned levels are small, and want their tile in the first cache. The rest of a tree is large,

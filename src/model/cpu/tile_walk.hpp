@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "data/binner.hpp"
+#include "model/binned_trees.hpp"
 #include "model/cpu/level_walk.hpp"
 #include "shardboost/runtime/buffer.hpp"
 
