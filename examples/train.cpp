@@ -24,7 +24,8 @@ int main(int argc, char** argv) {
       .features = Table::from_matrix(features.data(), rows, 2),
       .target = {.name = "product", .data = products.data(), .stride = sizeof(float)}};
   const Resources resources{.devices = argc > 1 ? argv[1] : "auto"};
-  const CvResult result = cross_validate(data, {.rounds = 200}, {.resources = resources});
+  const CvResult result =
+      cross_validate(data, {.rounds = 200, .max_depth = 6}, {.resources = resources});
 
   const float query[] = {1.5F, -1};
   const Predictions predictions = result.model->predict(Table::from_matrix(query, 1, 2));

@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 # Lets Open MPI 4 and 5 run as root and with more ranks than cores; MPICH needs no leave.
@@ -16,3 +18,9 @@ LAUNCH_SETTINGS = {
 def mpi_settings(monkeypatch: pytest.MonkeyPatch) -> None:
     for name, value in LAUNCH_SETTINGS.items():
         monkeypatch.setenv(name, value)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def ctrl_c_is_heard() -> None:
+    """A run that a shell started in the background ignores it, as would its children."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
