@@ -31,7 +31,7 @@ constexpr Real not_negative{.zero_allowed = true};
 constexpr Real fraction{.high = 1};
 
 template <class Field>
-const Field& value_of(const Field& field) {
+Field value_of(const Field& field) {
   return field;
 }
 

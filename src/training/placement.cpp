@@ -30,7 +30,7 @@ std::string list(std::string_view noun, const std::set<int>& numbers) {
 
 std::string describe_tasks(const std::vector<Task>& tasks, const std::vector<int>& trial_numbers) {
   if (tasks.front().fold == Problem::all_rows) return "the model of all rows";
-  const std::string folds = list("fold", folds_of(tasks));
+  std::string folds = list("fold", folds_of(tasks));
   if (trial_numbers.empty()) return folds;
   std::set<int> trials;
   for (const Task& task : tasks) trials.insert(trial_numbers[task.trial]);

@@ -132,7 +132,7 @@ void Grower::choose_wave_size(const GrowthLimits& limits) {
   std::array<std::uint64_t, 2> least{~static_cast<std::uint64_t>(wanted_trees),
                                      ~static_cast<std::uint64_t>(affordable_slots)};
   shard_.communicator.all_reduce_host(least, ReduceOp::max);
-  const Index max_slots = static_cast<Index>(~least[1]);
+  const auto max_slots = static_cast<Index>(~least[1]);
   const Index max_trees = std::min(static_cast<Index>(~least[0]), max_slots / slots_per_tree);
   wave_trees_ = divide_up(limits.trees, divide_up(limits.trees, std::max<Index>(1, max_trees)));
   growth_.slots = std::min(max_slots, wave_trees_ * slots_per_tree);

@@ -116,19 +116,22 @@ struct PlaceTurns : Merge {
 LeafBudget::LeafBudget(Stream& stream, Index trees, Index max_splits)
     : stream_(stream),
       capacity_(max_splits),
-      lists_{Buffer<Turn>(stream, trees * max_splits), Buffer<Turn>(stream, trees * max_splits)},
+      lists_(stream, 2 * trees * max_splits),
       offers_(stream) {}
 
 void LeafBudget::apply(const Growth& growth, Index nodes) {
   const auto most_splits = [&](int levels) {
     return std::min(capacity_, (Index{1} << std::min(levels, 31)) - 1);
   };
+  const auto lists_before = [&](int depth) {
+    return lists_.data() + depth % 2 * (lists_.size() / 2);
+  };
   offers_.grow(nodes);
   const Merge merge{.growth = growth,
                     .capacity = capacity_,
                     .known = most_splits(growth.depth),
-                    .old_lists = lists_[growth.depth % 2].data(),
-                    .new_lists = lists_[1 - growth.depth % 2].data(),
+                    .old_lists = lists_before(growth.depth),
+                    .new_lists = lists_before(growth.depth + 1),
                     .offers = offers_.data()};
   // A step may go through a whole list.
   const Index grain = std::max<Index>(1, (Index{1} << 15) / capacity_);

@@ -31,8 +31,8 @@ class LeafBudget {
  private:
   Stream& stream_;
   Index capacity_;
-  /// Each tree's list before the level, and after it.
-  Buffer<Turn> lists_[2];
+  /// Two halves, which take turns to have each tree's list before a level and after it.
+  Buffer<Turn> lists_;
   Buffer<Turn> offers_;
 };
 

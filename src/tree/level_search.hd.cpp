@@ -91,7 +91,7 @@ struct PickWinners : SymmetricLevel {
     return
         [this, first = number * width(), live = grows(number * width())](Index step, Total& total) {
           if (!live) return;
-          const Index count = exact::min<Index>(Cells, growth.histogram_cells - step * Cells);
+          const auto count = exact::min<Index>(Cells, growth.histogram_cells - step * Cells);
           CutGains sums[Cells] = {};
           const Node* nodes = growth.nodes + node_at(first);
           const CutGains* gains = growth.gains_of(node_at(first)) + step * Cells;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <exception>
 #include <limits>
 
 #include "metric/evaluator.hpp"
@@ -20,7 +21,7 @@ namespace {
 constexpr int generation_size = 8;
 
 /// Ends the trials that are under way.
-struct OutOfTime {};
+struct OutOfTime : std::exception {};
 
 /// Whether a trial would still not reach the rival's loss if it gained as much again as it did in
 /// the second half of its rounds, and half as much more. Gains shrink with each doubling of the

@@ -140,9 +140,9 @@ std::string Dimension::text() const {
   return fmt::format("{}..{}{}", low, high, log ? ":log" : "");
 }
 
-Space::Space(const Parameters& given, const Parameters& start, std::vector<Dimension> dimensions,
+Space::Space(const Parameters& given, Parameters start, std::vector<Dimension> dimensions,
              Index features)
-    : start_(start), dimensions_(std::move(dimensions)) {
+    : start_(std::move(start)), dimensions_(std::move(dimensions)) {
   if (dimensions_.empty()) dimensions_ = default_dimensions(given, features);
   // Not every limit can be put on a symmetric tree, and few who search one have those in mind.
   const auto limits_trees = [](const Dimension& one) {

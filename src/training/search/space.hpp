@@ -16,7 +16,7 @@ class Space {
   /// With no dimensions, takes the default ones that the user has not `given`; `start` has the
   /// rest. Throws InputError for a parameter that cannot vary on one binned matrix, or a value that
   /// it cannot have.
-  Space(const Parameters& given, const Parameters& start, std::vector<Dimension> dimensions,
+  Space(const Parameters& given, Parameters start, std::vector<Dimension> dimensions,
         Index features);
 
   [[nodiscard]] const std::vector<Dimension>& dimensions() const { return dimensions_; }
