@@ -183,7 +183,8 @@ std::string MonotoneList::text(const Value& constraints) {
   Json by_name = Json::object();
   Json pairs = Json::array();
   for (const auto& [feature, direction] : constraints) {
-    if (feature == FeatureKey(static_cast<int>(pairs.size()))) signs.push_back(direction);
+    const int* position = std::get_if<int>(&feature);
+    if (position != nullptr && *position == std::ssize(pairs)) signs.push_back(direction);
     const auto* const name = std::get_if<std::string>(&feature);
     if (name != nullptr && (by_name.empty() || std::prev(by_name.end()).key() < *name)) {
       by_name[*name] = direction;
