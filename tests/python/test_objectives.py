@@ -70,7 +70,12 @@ def test_held_out_loss_reaches_that_of_xgboost(objective: str) -> None:
     query = QUERY[TRAIN] if "rank" in objective else None
     ours = sb.train(X[TRAIN], y[TRAIN], query=query, rounds=80, **parameters)
     theirs = xgb.train(parameters | {"nthread": 1}, xgb.DMatrix(X[TRAIN], y[TRAIN], qid=query), 80)
-    assert loss(y[TEST], ours.predict(X[TEST])) < 1.015 * loss(
+    # XGBoost 3.2, the last for Python 3.11, refits each leaf to its quantile; 3.4 and we do not.
+    refits_leaves = objective == "reg:quantileerror" and xgb.__version__.startswith(
+        ("3.0.", "3.1.", "3.2.")
+    )
+    slack = 1.03 if refits_leaves else 1.015
+    assert loss(y[TEST], ours.predict(X[TEST])) < slack * loss(
         y[TEST], theirs.inplace_predict(X[TEST])
     )
 
