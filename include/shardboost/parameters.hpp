@@ -56,7 +56,8 @@ struct Parameters {
   std::optional<Objective> objective = std::nullopt;
   /// Empty: the objective's own. The last one stops a run.
   std::vector<std::string> metric = {};
-  /// Unset: stop early if there are held-out rows, else grow `rounds_without_validation`.
+  /// Unset: stop early if there are held-out rows. Else 500 where the run chooses the trees and the
+  /// rate, and otherwise `rounds_without_validation`.
   std::optional<int> rounds = std::nullopt;
   std::optional<int> early_stopping_rounds = std::nullopt;
   Setting<double> learning_rate = by_default(0.1);
