@@ -5,10 +5,12 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "shardboost/runtime/config.hpp"
 #include "shardboost/runtime/error.hpp"
+#include "shardboost/runtime/span.hpp"
 
 namespace shardboost {
 
@@ -27,6 +29,22 @@ struct Column {
   std::ptrdiff_t stride = 0;
   /// UTF-8, in any order; unused and repeated entries are fine.
   std::vector<std::string> categories = {};
+  /// Makes a column of numbers sparse: `data` has a value for each of these rows, which ascend, and
+  /// the other rows have zero.
+  std::optional<Span<const std::int32_t>> listed_rows = std::nullopt;
+};
+
+/// A borrowed sparse matrix as SciPy keeps it. Line k, a row or a column, has the entries from
+/// `starts[k]` to `starts[k + 1]`. They may be in any order, and those at one place are added.
+struct CompressedMatrix {
+  using Integers = std::variant<Span<const std::int32_t>, Span<const std::int64_t>>;
+
+  Index rows = 0;
+  Index columns = 0;
+  Integers starts;
+  /// Each entry's place in its line.
+  Integers indices;
+  std::variant<Span<const float>, Span<const double>> values;
 };
 
 struct Table {
@@ -40,6 +58,10 @@ struct Table {
   /// Views a row-major matrix as unnamed columns.
   static Table from_matrix(const float* values, Index rows, Index columns);
   static Table from_matrix(const double* values, Index rows, Index columns);
+  /// Copies compressed rows into unnamed sparse columns.
+  static Table from_csr(const CompressedMatrix& matrix);
+  /// Views compressed columns as unnamed sparse ones; copies them if they are not in order.
+  static Table from_csc(const CompressedMatrix& matrix);
 };
 
 /// Features with a target for each of their rows.

@@ -2,15 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <vector>
 
 #include "data/text.hpp"
 
 namespace shardboost {
 
-Cells::Cells(const Column& column, Index rows, std::string_view role, CellError::Source source)
+Cells::Cells(const Column& column, Index rows, std::string_view role, CellError::Source source,
+             bool absent_is_missing)
+
     : data_(static_cast<const std::byte*>(column.data)),
       stride_(column.stride),
+      listed_(column.listed_rows),
+      absent_is_missing_(absent_is_missing),
       rows_(rows),
       entries_(std::ssize(column.categories)),
       type_(column.type),
@@ -18,7 +23,16 @@ Cells::Cells(const Column& column, Index rows, std::string_view role, CellError:
       name_(column.name),
       role_(role) {
   if (rows < 0) throw InputError("a table cannot have a negative number of rows");
-  if (rows > 0 && data_ == nullptr) throw InputError(title() + " points to no data");
+  if ((listed_ ? listed_->size() : rows) > 0 && data_ == nullptr) {
+    throw InputError(title() + " points to no data");
+  }
+  if (!listed_) return;
+  if (type_ == ColumnType::category)
+    throw InputError(title() + " is sparse, so it must be numbers");
+  const bool ascend = std::ranges::adjacent_find(*listed_, std::greater_equal()) == listed_->end();
+  if (!ascend || first_entry_from(0) > 0 || first_entry_from(rows) < listed_->size()) {
+    throw InputError(title() + " must list rows of its table, each once and in ascending order");
+  }
 }
 
 std::string Cells::title() const {

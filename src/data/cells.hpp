@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -25,7 +27,8 @@ class Cells {
  public:
   Cells() = default;
   /// `role` is what messages call the column, such as "target".
-  Cells(const Column& column, Index rows, std::string_view role, CellError::Source source);
+  Cells(const Column& column, Index rows, std::string_view role, CellError::Source source,
+        bool absent_is_missing = false);
 
   [[nodiscard]] ColumnType type() const { return type_; }
   [[nodiscard]] Index rows() const { return rows_; }
@@ -38,22 +41,50 @@ class Cells {
   /// `T` is the stored type.
   template <class T>
   [[nodiscard]] T at(Index row) const {
-    return load<T>(address(row));
+    if (!listed_) return load<T>(address(row));
+    const Index entry = first_entry_from(row);
+    return entry < listed_->size() && (*listed_)[entry] == row ? load<T>(address(entry))
+                                                               : absent<T>();
   }
 
+  /// A sparse column stores an entry for each of its listed rows; the others are absent.
+  [[nodiscard]] bool sparse() const { return listed_.has_value(); }
+  [[nodiscard]] Span<const std::int32_t> listed_rows() const { return *listed_; }
+  [[nodiscard]] Index first_entry_from(Index row) const {
+    return std::lower_bound(listed_->begin(), listed_->end(), row) - listed_->begin();
+  }
+  [[nodiscard]] double entry(Index index) const {
+    return type_ == ColumnType::float32 ? load<float>(address(index))
+                                        : load<double>(address(index));
+  }
+  template <class T>
+  [[nodiscard]] T absent() const {
+    return absent_is_missing_ ? std::numeric_limits<T>::quiet_NaN() : 0;
+  }
+
+  /// Of a row's value, or of a sparse column's entry.
   [[nodiscard]] const std::byte* address(Index row) const { return data_ + row * stride_; }
 
   /// Whether each row's value comes right after that of `left`, as in a row-major matrix of `T`.
   template <class T>
   [[nodiscard]] bool adjoins(const Cells& left) const {
     const ColumnType type = std::is_same_v<T, float> ? ColumnType::float32 : ColumnType::float64;
-    return type_ == type && left.type_ == type && stride_ == left.stride_ &&
-           left.data_ != nullptr && data_ == left.data_ + sizeof(T);
+    return type_ == type && left.type_ == type && !sparse() && !left.sparse() &&
+           stride_ == left.stride_ && left.data_ != nullptr && data_ == left.data_ + sizeof(T);
   }
 
   /// Writes `convert` of each row's stored `T`.
   template <class T, class Out, class Convert>
   void transform(Range rows, Out* out, Convert convert) const {
+    if (listed_) {
+      std::fill_n(out, rows.size(), convert(absent<T>()));
+      for (Index k = first_entry_from(rows.begin); k < listed_->size() && (*listed_)[k] < rows.end;
+           ++k) {
+        out[(*listed_)[k] - rows.begin] = convert(load<T>(address(k)));
+      }
+      return;
+    }
+
     const auto loop = [rows, out, convert, data = data_](auto stride) {
       for (Index i = 0; i < rows.size(); ++i) {
         out[i] = convert(load<T>(data + (rows.begin + i) * stride));
@@ -89,7 +120,10 @@ class Cells {
 
   const std::byte* data_ = nullptr;
   std::ptrdiff_t stride_ = 0;
+  std::optional<Span<const std::int32_t>> listed_;
+  bool absent_is_missing_ = false;
   Index rows_ = 0;
+
   Index entries_ = 0;
   ColumnType type_ = ColumnType::float32;
   CellError::Source source_ = CellError::Source::data;

@@ -34,8 +34,10 @@ double cut_between(double below, double above) {
 /// Finds one feature's cuts after another, in memory that it keeps.
 class CutFinder {
  public:
-  std::vector<double> find(Span<const double> values, Index bins) {
+  /// The sample is `values` and so many more `zeros`.
+  std::vector<double> find(Span<const double> values, Index zeros, Index bins) {
     count_distinct_values(values);
+    if (zeros > 0) add_zeros(static_cast<std::uint32_t>(zeros));
 
     const auto capped = [cap = static_cast<std::uint32_t>(fair_share(bins))](std::uint32_t count) {
       return std::min(count, cap);
@@ -84,12 +86,26 @@ class CutFinder {
       repeats *= last ? 0 : 1;
     }
     counts_.resize(distinct);
+    keys_.resize(distinct);
+    present_ = static_cast<Index>(present);
+  }
+
+  void add_zeros(std::uint32_t zeros) {
+    const auto key = sort_key<std::uint64_t>(0.0);
+    const Index place = std::ranges::lower_bound(keys_, key) - keys_.begin();
+    if (place == std::ssize(keys_) || keys_[place] != key) {
+      keys_.insert(keys_.begin() + place, key);
+      counts_.insert(counts_.begin() + place, 0);
+    }
+    counts_[place] += zeros;
+    most_repeats_ = std::max(most_repeats_, counts_[place]);
+    present_ += zeros;
   }
 
   /// A value fills one bin at most, however common it is. This is the count of rows that does so.
   [[nodiscard]] Index fair_share(Index bins) const {
     if (std::ssize(counts_) <= bins) return 1;
-    for (Index cap = divide_up(std::ssize(keys_), bins);;) {
+    for (Index cap = divide_up(present_, bins);;) {
       if (most_repeats_ < cap) return cap;
       Index full_bins = 0;
       Index other_rows = 0;
@@ -104,10 +120,21 @@ class CutFinder {
   std::vector<std::uint64_t> scratch_;
   std::vector<std::uint32_t> counts_;
   std::uint32_t most_repeats_ = 0;
+  Index present_ = 0;
 };
 
 /// Rows that stay in the cache from one feature of a row-major table to the next.
 constexpr Index block_rows = 256;
+
+/// Sets `values` to a sparse column's entries in the rows that are `wanted`.
+template <class Wanted>
+void take_entries(const Cells& cells, const Wanted& wanted, std::vector<double>& values) {
+  values.clear();
+  for (Index entry = 0; const Index row : cells.listed_rows()) {
+    if (wanted(row)) values.push_back(cells.entry(entry));
+    ++entry;
+  }
+}
 
 /// Returns the number of distinct values that the rows have of each feature.
 std::vector<Index> cut_samples(const std::vector<FeatureReader>& readers,
@@ -115,25 +142,38 @@ std::vector<Index> cut_samples(const std::vector<FeatureReader>& readers,
                                ThreadPool& pool, std::vector<std::vector<double>>& cuts) {
   struct Workspace {
     std::vector<double> values;
+    std::vector<double> entries;
     CutFinder finder;
   };
   std::vector<Index> distinct(readers.size());
   std::vector<Workspace> spaces(static_cast<std::size_t>(pool.size()));
+  const auto sparse = [&](Index feature) { return readers[feature].cells().sparse(); };
+  std::vector<bool> sampled;
+  if (std::ranges::any_of(features, sparse)) {
+    sampled.resize(readers[features[0]].cells().rows());
+    for (const Index row : rows) sampled[row] = true;
+  }
   // Neighbouring features are fetched together, as far as that leaves work for all threads.
   const Index group = std::clamp<Index>(features.size() / (Index{2} * pool.size()), 1, 16);
   pool.run_ranges(features.size(), group, [&](Range part, int worker) {
-    auto& [values, finder] = spaces[worker];
+    auto& [values, entries, finder] = spaces[worker];
     values.resize(part.size() * rows.size());
     for (Index first = 0; first < rows.size(); first += block_rows) {
       const auto block = rows.subspan(first, std::min(block_rows, rows.size() - first));
       for (Index k = 0; k < part.size(); ++k) {
-        readers[features[part.begin + k]].gather(block, &values[k * rows.size() + first]);
+        const Index feature = features[part.begin + k];
+        if (!sparse(feature)) readers[feature].gather(block, &values[k * rows.size() + first]);
       }
     }
     for (Index k = 0; k < part.size(); ++k) {
-      cuts[features[part.begin + k]] =
-          finder.find({values.data() + k * rows.size(), rows.size()}, max_bin - 1);
-      distinct[features[part.begin + k]] = finder.distinct_values();
+      const Index feature = features[part.begin + k];
+      Span<const double> sample(values.data() + k * rows.size(), rows.size());
+      if (sparse(feature)) {
+        take_entries(readers[feature].cells(), [&](Index row) { return sampled[row]; }, entries);
+        sample = entries;
+      }
+      cuts[feature] = finder.find(sample, rows.size() - sample.size(), max_bin - 1);
+      distinct[feature] = finder.distinct_values();
     }
   });
   return distinct;
@@ -153,9 +193,21 @@ void cut_extremes(const std::vector<FeatureReader>& readers, Span<const Index> f
     }
   };
   std::vector<std::vector<Extremes>> found(pool.size(), std::vector<Extremes>(features.size()));
+  std::vector<Index> dense;
+  std::vector<double> entries;
+  for (Index k = 0; k < features.size(); ++k) {
+    const Cells& cells = readers[features[k]].cells();
+    if (!cells.sparse()) {
+      dense.push_back(k);
+      continue;
+    }
+    take_entries(cells, [&](Index row) { return counted.has(row); }, entries);
+    if (std::ssize(entries) < counted.count()) entries.push_back(0);
+    for (const double value : entries) found[0][k].include({value, value});
+  }
   pool.run_ranges(counted.table_rows(), block_rows, [&](Range rows, int worker) {
     std::array<double, block_rows> values;
-    for (Index k = 0; k < features.size(); ++k) {
+    for (const Index k : dense) {
       readers[features[k]].read(rows, values.data());
       Extremes extremes = found[worker][k];
       for (Index row = 0; row < rows.size(); ++row) {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "data/category_reader.hpp"
-#include "data/counted_rows.hpp"
 #include "data/number_reader.hpp"
 #include "shardboost/runtime/span.hpp"
 #include "shardboost/runtime/thread_pool.hpp"
@@ -13,14 +13,11 @@
 
 namespace shardboost {
 
-/// Describes a training table. A text column keeps the categories that counted rows
-/// have; if there are too many, the most frequent. Throws InputError for a table that is unusable.
-Schema infer_schema(const LabelledTable& data, const CountedRows& counted, ThreadPool& pool);
-
 /// One feature of a schema as some table holds it. Borrows the table's memory.
 class FeatureReader {
  public:
-  FeatureReader(const Feature& feature, const Column& column, Index rows, CellError::Source source);
+  FeatureReader(const Feature& feature, const Column& column, Index rows, CellError::Source source,
+                bool absent_is_missing = false);
 
   /// Whether `read` into floats loses nothing. False for categorical features.
   [[nodiscard]] bool is_float32() const;
@@ -42,6 +39,8 @@ class FeatureReader {
   NumberReader numbers_;
   CategoryReader categories_;
 };
+
+[[noreturn]] void refuse_duplicate(std::string_view name);
 
 /// A reader for each feature of the schema. Throws InputError for a column that is absent,
 /// ambiguous or of the wrong kind.

@@ -2,6 +2,7 @@
 #include <list>
 
 #include "data/choose_devices.hpp"
+#include "data/schema_inference.hpp"
 #include "training/binning.hpp"
 
 namespace shardboost {

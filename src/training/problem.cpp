@@ -6,6 +6,7 @@
 
 #include "data/choose_devices.hpp"
 #include "data/objective_setup.hpp"
+#include "data/schema_inference.hpp"
 #include "runtime/phase_clock.hpp"
 #include "training/defaults.hpp"
 #include "tree/tree_shape.hpp"

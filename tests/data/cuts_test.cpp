@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "data/cut_search.hpp"
+#include "data/schema_inference.hpp"
 #include "support/training_fixture.hpp"
 
 namespace shardboost::test {

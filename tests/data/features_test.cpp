@@ -5,6 +5,7 @@
 #include <array>
 #include <cstring>
 
+#include "data/schema_inference.hpp"
 #include "support/column_fixture.hpp"
 #include "support/refusal.hpp"
 
