@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,14 @@
 
 namespace shardboost {
 
+/// A file that a run saves its state to, in one step, and goes on from if it is there. That gives
+/// the model and the curves of an unbroken run, on any devices. Needs a table, not a Dataset.
+struct CheckpointOptions {
+  std::filesystem::path path;
+  /// Between two saves; 0 saves at every chance. There is always one at the end.
+  double seconds = 60;
+};
+
 struct TrainOptions {
   /// Rows to score each round on. The last metric on the last of them can stop the run early.
   std::vector<LabelledTable> validation = {};
@@ -20,6 +29,7 @@ struct TrainOptions {
   const Model* init_model = nullptr;
   Resources resources = {};
   Observer observer = {};
+  std::optional<CheckpointOptions> checkpoint = std::nullopt;
 };
 
 /// One metric on one validation set, after each round.
