@@ -165,12 +165,4 @@ double to_seconds(std::int64_t ticks, std::int64_t ticks_per_second) {
          static_cast<double>(ticks % ticks_per_second) / static_cast<double>(ticks_per_second);
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
-}
-
 }  // namespace shardboost::cli

@@ -39,7 +39,4 @@ Cell parse_cell(std::string_view text);
 /// The same for one instant in any unit, so that file formats agree to the last bit.
 double to_seconds(std::int64_t ticks, std::int64_t ticks_per_second);
 
-/// Changes ASCII letters only.
-std::string lower_case(std::string_view text);
-
 }  // namespace shardboost::cli

@@ -20,6 +20,9 @@ inline std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+/// Changes ASCII letters only.
+std::string lower_case(std::string_view text);
+
 /// With control characters, and bytes that are not UTF-8, written as `\xNN`.
 std::string printable(std::string_view text);
 

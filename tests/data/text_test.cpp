@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "data/text_dates.hpp"
 #include "shardboost/suggest.hpp"
 
 namespace shardboost {
@@ -45,6 +46,35 @@ TEST(Text, PrintsNumbersAsPeopleWriteThem) {
   EXPECT_EQ(number_text(0.1F), "0.1");
   EXPECT_EQ(number_text(0.1 + 0.2), "0.30000000000000004");
   EXPECT_EQ(number_text(-1e300), "-1e+300");
+}
+
+constexpr double last_of_january = 1'706'659'200;
+
+TEST(TextDates, ReadEachSpellingOfOneDay) {
+  for (const char* text :
+       {"2024-01-31", "2024/1/31", "31.01.2024", "31. 1. 2024", "31 Jan 2024", "31-JAN-2024",
+        "January 31, 2024", "2024-01-31T01:30+01:30", "2024-01-30 19:00:00-0500",
+        "2024-01-31 00:00:00 UTC", "2024-01-31 12:00 AM"}) {
+    EXPECT_EQ(parse_date(text), last_of_january) << text;
+  }
+  EXPECT_EQ(parse_date("31/01/2024", DateOrder::day_first), last_of_january);
+  EXPECT_EQ(parse_date("1/31/2024 6:30 PM", DateOrder::month_first), last_of_january + 66'600);
+  EXPECT_EQ(parse_date("1969-12-31 23:59:58.75"), -1.25);
+  EXPECT_EQ(parse_time("0:00:01.5"), 1.5);
+}
+
+TEST(TextDates, GuessNothing) {
+  for (const char* text : {"01/02/2024", "31/01/24", "2023-02-29", "2024-01-31 24:00", "5 Jan 24",
+                           "2024-01-31 10:00 CET", "2024-01-31 "}) {
+    EXPECT_FALSE(parse_date(text)) << text;
+    EXPECT_TRUE(resembles_date(text)) << text;
+  }
+  for (const char* text : {"", "2024", "1.2.3", "10.0.0.1", "555-12-3456", "3 Mars bars"}) {
+    EXPECT_FALSE(parse_date(text) || resembles_date(text)) << text;
+  }
+  for (const char* text : {"7", "16:9", "12:60", "13:00 PM", "1:30 hours"}) {
+    EXPECT_FALSE(parse_time(text)) << text;
+  }
 }
 
 TEST(Suggest, FindsTheNearestName) {
