@@ -75,6 +75,7 @@ class Cluster {
   void run(FunctionRef<void()> body) const;
 
  private:
+  friend class Peers;
   friend void run_on_shards(const Cluster&, const DeviceSet&, FunctionRef<void(Shard)>);
   explicit Cluster(std::unique_ptr<detail::MpiLink> link);
 
