@@ -17,6 +17,8 @@ struct Feature {
   /// The categories are codes whose names are lost, as in a model of XGBoost 3.0. Only numbers
   /// match them.
   bool coded = false;
+  /// The numbers are instants, in seconds since 1970. A named column must then be of dates too.
+  bool dates = false;
 
   friend bool operator==(const Feature&, const Feature&) = default;
 };

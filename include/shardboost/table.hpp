@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "shardboost/runtime/config.hpp"
+#include "shardboost/runtime/device.hpp"
 #include "shardboost/runtime/error.hpp"
 #include "shardboost/runtime/span.hpp"
 
@@ -18,9 +19,24 @@ enum class ColumnType : std::uint8_t {
   float32,   ///< NaN is missing.
   float64,   ///< NaN is missing.
   category,  ///< 32-bit positions in `categories`; a negative one is missing.
+  int8,
+  uint8,  ///< Booleans too.
+  int16,
+  uint16,
+  int32,
+  uint32,
+  /// These two are rounded to doubles, except to match a model's categories. Training warns of a
+  /// feature that so loses digits. Give classes, groups and queries past 2^53 as text.
+  int64,
+  uint64,
+  float16,   ///< Only on a GPU.
+  bfloat16,  ///< Only on a GPU.
 };
 
-/// A borrowed view of one column in host memory. Values need not be aligned.
+/// The size of one stored value.
+Index value_bytes(ColumnType type);
+
+/// A borrowed view of one column. Values need not be aligned.
 struct Column {
   std::string name;
   ColumnType type = ColumnType::float32;
@@ -29,9 +45,16 @@ struct Column {
   std::ptrdiff_t stride = 0;
   /// UTF-8, in any order; unused and repeated entries are fine.
   std::vector<std::string> categories = {};
-  /// Makes a column of numbers sparse: `data` has a value for each of these rows, which ascend, and
+  /// Makes a column of floats sparse: `data` has a value for each of these rows, which ascend, and
   /// the other rows have zero.
   std::optional<Span<const std::int32_t>> listed_rows = std::nullopt;
+  /// The numbers are instants, in seconds since 1970.
+  bool dates = false;
+  /// Whole numbers lost digits when they were made doubles, which training then warns of.
+  bool rounded = false;
+  /// Where `data` is. Only features can be on a GPU: all on the same one, dense, of numbers, and
+  /// written before the call.
+  Device device = {};
 };
 
 /// A borrowed sparse matrix as SciPy keeps it. Line k, a row or a column, has the entries from
@@ -54,6 +77,8 @@ struct Table {
   bool named = true;
   /// Keeps the columns' memory alive, for tables that own it.
   std::shared_ptr<const void> storage = nullptr;
+  /// In place of `columns`, for prediction and explanation alone: compressed rows, read in place.
+  std::optional<CompressedMatrix> csr = std::nullopt;
 
   /// Views a row-major matrix as unnamed columns.
   static Table from_matrix(const float* values, Index rows, Index columns);

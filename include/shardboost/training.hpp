@@ -10,6 +10,7 @@
 #include "shardboost/folds.hpp"
 #include "shardboost/model.hpp"
 #include "shardboost/observer.hpp"
+#include "shardboost/predictor.hpp"
 
 namespace shardboost {
 
@@ -98,6 +99,9 @@ CvResult cross_validate(TrainingData data, const Parameters& parameters,
 
 /// The mean of the predictions of models with the same outputs, such as those of the folds.
 Predictions predict_mean(const std::vector<Model>& models, const Table& table,
+                         const PredictOptions& options = {});
+/// The same for models that are compiled already, to serve many tables.
+Predictions predict_mean(const std::vector<Predictor>& predictors, const Table& table,
                          const PredictOptions& options = {});
 
 }  // namespace shardboost

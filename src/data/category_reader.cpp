@@ -18,6 +18,11 @@ namespace {
 constexpr int direct_first = -128;
 constexpr int direct_end = 1 << 16;
 
+template <class T>
+bool is_long(T number) {
+  return std::abs(static_cast<double>(number)) >= 0x1p53;
+}
+
 /// Whether rounding the text to `number` may have dropped digits of an id.
 template <class T>
 bool loses_digits(std::string_view text, T number) {
@@ -45,8 +50,10 @@ CategoryReader::CategoryReader(Cells cells, const Column& column,
     : cells_(std::move(cells)) {
   if (column.type == ColumnType::float32) {
     index_numbers<float>(categories);
-  } else if (column.type == ColumnType::float64) {
+  } else if (column.type != ColumnType::category) {
     index_numbers<double>(categories);
+    if (column.type == ColumnType::int64) index_long_integers<std::int64_t>(categories);
+    if (column.type == ColumnType::uint64) index_long_integers<std::uint64_t>(categories);
   } else {
     check_utf8(cells_, column);
     const CategoryIndex index(categories);
@@ -67,7 +74,9 @@ void CategoryReader::index_numbers(const std::vector<std::string>& categories) {
     const auto [place, is_new] = sole_codes.emplace(*number, position + 1);
     if (!is_new) place->second = 0;
   }
-  refuse_rounded_ids(cells_, rounded);
+  if (cells_.type() == ColumnType::float32 || cells_.type() == ColumnType::float64) {
+    refuse_rounded_ids(cells_, rounded);
+  }
 
   const CategoryIndex index(categories);
   for (const auto& [number, sole_code] : sole_codes) {
@@ -82,6 +91,14 @@ void CategoryReader::index_numbers(const std::vector<std::string>& categories) {
   }
 }
 
+template <class T>
+void CategoryReader::index_long_integers(const std::vector<std::string>& categories) {
+  for (std::size_t position = 0; position < categories.size(); ++position) {
+    const auto number = parse_number<T>(category_key(categories[position]));
+    if (number && is_long(*number)) long_codes_.emplace(*number, position + 1);
+  }
+}
+
 std::uint16_t CategoryReader::search(double number) const {
   const auto found = std::ranges::lower_bound(numbers_, number);
   if (found == numbers_.end() || *found != number) return 0;
@@ -91,21 +108,27 @@ std::uint16_t CategoryReader::search(double number) const {
 template <class T>
 void CategoryReader::read_numbers(Range rows, std::uint16_t* out) const {
   const std::uint16_t* const codes = direct_codes_.data();
-  const auto end = static_cast<T>(direct_first + std::ssize(direct_codes_));
-  cells_.transform<T>(rows, out, [this, codes, end](T number) {
+  using Number = std::conditional_t<std::is_integral_v<T>, double, T>;
+  const auto end = static_cast<Number>(direct_first + std::ssize(direct_codes_));
+  cells_.transform<T>(rows, out, [this, codes, end](T cell) -> std::uint16_t {
+    const auto number = static_cast<Number>(cell);
     if (number >= direct_first && number < end) {
       const auto whole = static_cast<std::int32_t>(number);
-      if (static_cast<T>(whole) == number) return codes[whole - direct_first];
+      if (static_cast<Number>(whole) == number) return codes[whole - direct_first];
+    }
+    if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(std::uint64_t)) {
+      if (is_long(cell)) {
+        const auto found = long_codes_.find(static_cast<std::uint64_t>(cell));
+        return found == long_codes_.end() ? 0 : found->second;
+      }
     }
     return search(number);
   });
 }
 
 void CategoryReader::read(Range rows, std::uint16_t* out) const {
-  if (cells_.type() == ColumnType::float32) {
-    read_numbers<float>(rows, out);
-  } else if (cells_.type() == ColumnType::float64) {
-    read_numbers<double>(rows, out);
+  if (cells_.type() != ColumnType::category) {
+    with_stored_type(cells_.type(), [&]<class T>(T) { read_numbers<T>(rows, out); });
   } else {
     const std::uint16_t* const codes = direct_codes_.data();
     cells_.transform<std::int32_t>(

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "data/cells.hpp"
@@ -23,6 +24,8 @@ class CategoryReader {
   template <class T>
   void index_numbers(const std::vector<std::string>& categories);
   template <class T>
+  void index_long_integers(const std::vector<std::string>& categories);
+  template <class T>
   void read_numbers(Range rows, std::uint16_t* out) const;
   [[nodiscard]] std::uint16_t search(double number) const;
 
@@ -32,6 +35,8 @@ class CategoryReader {
   /// Ascending.
   std::vector<double> numbers_;
   std::vector<std::uint16_t> number_codes_;
+  /// By their bits: whole numbers that a double may not hold.
+  std::unordered_map<std::uint64_t, std::uint16_t> long_codes_;
 };
 
 }  // namespace shardboost

@@ -11,7 +11,6 @@ namespace shardboost {
 
 Cells::Cells(const Column& column, Index rows, std::string_view role, CellError::Source source,
              bool absent_is_missing)
-
     : data_(static_cast<const std::byte*>(column.data)),
       stride_(column.stride),
       listed_(column.listed_rows),
@@ -23,12 +22,17 @@ Cells::Cells(const Column& column, Index rows, std::string_view role, CellError:
       name_(column.name),
       role_(role) {
   if (rows < 0) throw InputError("a table cannot have a negative number of rows");
+  if (column.device.is_gpu()) throw InputError(title() + " must be in host memory");
+  if (type_ == ColumnType::float16 || type_ == ColumnType::bfloat16) {
+    throw InputError(title() + " has 16-bit floats, which only a GPU reads; convert it to float32");
+  }
   if ((listed_ ? listed_->size() : rows) > 0 && data_ == nullptr) {
     throw InputError(title() + " points to no data");
   }
   if (!listed_) return;
-  if (type_ == ColumnType::category)
-    throw InputError(title() + " is sparse, so it must be numbers");
+  if (type_ != ColumnType::float32 && type_ != ColumnType::float64) {
+    throw InputError(title() + " is sparse, so it must be of floats or doubles");
+  }
   const bool ascend = std::ranges::adjacent_find(*listed_, std::greater_equal()) == listed_->end();
   if (!ascend || first_entry_from(0) > 0 || first_entry_from(rows) < listed_->size()) {
     throw InputError(title() + " must list rows of its table, each once and in ascending order");
@@ -52,8 +56,8 @@ void Cells::refuse_position() const {
                                at<std::int32_t>(row), entries_));
 }
 
-void check_entries(const Cells& cells, const Column& column, bool (*good)(std::string_view),
-                   std::string_view problem) {
+void check_entries(const Cells& cells, const Column& column,
+                   FunctionRef<bool(std::string_view)> good, std::string_view problem) {
   if (column.type != ColumnType::category || std::ranges::all_of(column.categories, good)) return;
   std::vector<bool> good_slots{true};
   for (const std::string& entry : column.categories) good_slots.push_back(good(entry));
@@ -66,7 +70,9 @@ void check_entries(const Cells& cells, const Column& column, bool (*good)(std::s
 }
 
 void check_utf8(const Cells& cells, const Column& column) {
-  check_entries(cells, column, is_utf8, "which is not UTF-8; save the data as UTF-8");
+  check_entries(
+      cells, column, [](std::string_view text) { return is_utf8(text); },
+      "which is not UTF-8; save the data as UTF-8");
 }
 
 }  // namespace shardboost

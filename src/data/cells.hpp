@@ -10,6 +10,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "shardboost/runtime/function_ref.hpp"
 #include "shardboost/table.hpp"
 
 namespace shardboost {
@@ -21,6 +22,42 @@ inline constexpr Index max_rows = Index{1} << 30;
 constexpr std::string_view table_title(CellError::Source source) {
   return source == CellError::Source::validation ? "the validation data" : "the data";
 }
+
+/// Calls `body(T{})`, where `T` is what a column of this type stores: of 16-bit floats, the bits.
+template <class Body>
+auto with_stored_type(ColumnType type, const Body& body) {
+  switch (type) {
+    case ColumnType::float32:
+      return body(float{});
+    case ColumnType::float64:
+      return body(double{});
+    case ColumnType::int8:
+      return body(std::int8_t{});
+    case ColumnType::uint8:
+      return body(std::uint8_t{});
+    case ColumnType::int16:
+      return body(std::int16_t{});
+    case ColumnType::uint16:
+    case ColumnType::float16:
+    case ColumnType::bfloat16:
+      return body(std::uint16_t{});
+    case ColumnType::uint32:
+      return body(std::uint32_t{});
+    case ColumnType::int64:
+      return body(std::int64_t{});
+    case ColumnType::uint64:
+      return body(std::uint64_t{});
+    case ColumnType::int32:
+    case ColumnType::category:
+      break;
+  }
+  return body(std::int32_t{});
+}
+
+/// Whether a float holds every `T`.
+template <class T>
+inline constexpr bool fits_float =
+    std::numeric_limits<T>::digits <= std::numeric_limits<float>::digits;
 
 /// Where a column's values are, and what a message needs to name one of them. Borrows the values.
 class Cells {
@@ -123,7 +160,6 @@ class Cells {
   std::optional<Span<const std::int32_t>> listed_;
   bool absent_is_missing_ = false;
   Index rows_ = 0;
-
   Index entries_ = 0;
   ColumnType type_ = ColumnType::float32;
   CellError::Source source_ = CellError::Source::data;
@@ -133,8 +169,8 @@ class Cells {
 
 /// Throws CellError at the first row of a text column whose value is not `good`. Reads no row if
 /// the whole dictionary is good. `problem` follows the value in the message.
-void check_entries(const Cells& cells, const Column& column, bool (*good)(std::string_view),
-                   std::string_view problem);
+void check_entries(const Cells& cells, const Column& column,
+                   FunctionRef<bool(std::string_view)> good, std::string_view problem);
 
 /// `check_entries` for the encoding.
 void check_utf8(const Cells& cells, const Column& column);

@@ -9,13 +9,21 @@
 
 #include "data/category_index.hpp"
 #include "data/text.hpp"
+#include "data/text_dates.hpp"
 #include "shardboost/suggest.hpp"
 
 namespace shardboost {
 namespace {
 
+/// Text in a numeric feature, as a frame has that was read from CSV with no types given.
 std::optional<double> parse_feature(std::string_view text) {
-  return parse_cell(boolean_as_number(text));
+  const auto number = parse_cell(boolean_as_number(text));
+  return number ? number : parse_time(trimmed(text));
+}
+
+std::optional<double> parse_date_feature(std::string_view text) {
+  const auto number = parse_cell(text);
+  return number && std::isnan(*number) ? number : parse_date(trimmed(text));
 }
 
 [[noreturn]] void refuse_absent(const std::vector<std::string>& absent, const Schema& schema,
@@ -78,6 +86,21 @@ bool matches_by_name(const Schema& schema, const Table& table) {
   return table.named && (schema.named || std::ranges::any_of(table.columns, is_first_feature));
 }
 
+/// Dates and plain numbers, such as a spreadsheet's count of days, do not stand for each other.
+void check_dates(const Feature& feature, const Column& column, const FeatureReader& reader) {
+  if (feature.categorical || column.type == ColumnType::category || feature.dates == column.dates) {
+    return;
+  }
+  const NumberReader values(reader.cells(), column);
+  for (Index row = 0; row < reader.cells().rows(); ++row) {
+    if (std::isnan(values.at(row))) continue;
+    throw reader.cells().error(
+        row, feature.dates
+                 ? "holds numbers, but the model was trained on dates there; give dates"
+                 : "holds dates, but the model was trained on numbers there; give numbers");
+  }
+}
+
 }  // namespace
 
 void refuse_duplicate(std::string_view name) {
@@ -87,6 +110,10 @@ void refuse_duplicate(std::string_view name) {
 FeatureReader::FeatureReader(const Feature& feature, const Column& column, Index rows,
                              CellError::Source source, bool absent_is_missing)
     : categorical_(feature.categorical) {
+  if (column.device.is_gpu()) {
+    gpu_ = std::make_shared<GpuColumn>(GpuColumn{feature, column, rows});
+    return;
+  }
   if (feature.coded && column.type == ColumnType::category) {
     throw InputError(
         fmt::format("the column {} holds categories, but the model knows only their codes; give "
@@ -98,19 +125,23 @@ FeatureReader::FeatureReader(const Feature& feature, const Column& column, Index
     categories_ = CategoryReader(cells, column, feature.categories);
     return;
   }
+  const auto parse = feature.dates ? parse_date_feature : parse_feature;
   check_entries(
-      cells, column, [](std::string_view text) { return parse_feature(text).has_value(); },
-      "but the model was trained on numbers there; correct the value or leave it empty");
+      cells, column, [parse](std::string_view text) { return parse(text).has_value(); },
+      feature.dates
+          ? "but the model was trained on dates there; write them like 2024-01-31 18:30:00"
+          : "but the model was trained on numbers there; correct the value or leave it empty");
   std::vector<double> values;
   values.reserve(column.categories.size());
   for (const std::string& entry : column.categories) {
-    values.push_back(parse_feature(entry).value_or(NAN));
+    values.push_back(parse(entry).value_or(NAN));
   }
   numbers_ = NumberReader(cells, values);
 }
 
 bool FeatureReader::is_float32() const {
-  return !categorical_ && numbers_.cells().type() == ColumnType::float32;
+  return !categorical_ &&
+         with_stored_type(cells().type(), []<class T>(T) { return fits_float<T>; });
 }
 
 void FeatureReader::read(Range rows, float* out) const { numbers_.read(rows, out); }
@@ -125,13 +156,16 @@ void FeatureReader::read(Range rows, std::uint16_t* out) const { categories_.rea
 
 std::vector<FeatureReader> match_features(const Schema& schema, const Table& table,
                                           CellError::Source source) {
-  const auto columns = matches_by_name(schema, table) ? columns_by_name(schema, table, source)
-                                                      : columns_by_position(schema, table, source);
+  const bool by_name = matches_by_name(schema, table);
+  const auto columns =
+      by_name ? columns_by_name(schema, table, source) : columns_by_position(schema, table, source);
   std::vector<FeatureReader> readers;
   readers.reserve(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
     readers.emplace_back(schema.features[i], *columns[i], table.rows, source,
                          schema.absent_is_missing);
+    if (by_name && !readers.back().on_gpu())
+      check_dates(schema.features[i], *columns[i], readers.back());
   }
   return readers;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -13,11 +14,21 @@
 
 namespace shardboost {
 
+/// A feature whose values are in a GPU's memory.
+struct GpuColumn {
+  Feature feature;
+  Column column;
+  Index rows;
+};
+
 /// One feature of a schema as some table holds it. Borrows the table's memory.
 class FeatureReader {
  public:
   FeatureReader(const Feature& feature, const Column& column, Index rows, CellError::Source source,
                 bool absent_is_missing = false);
+
+  /// Null for a column in host memory, which all other members need.
+  [[nodiscard]] const GpuColumn* on_gpu() const { return gpu_.get(); }
 
   /// Whether `read` into floats loses nothing. False for categorical features.
   [[nodiscard]] bool is_float32() const;
@@ -38,6 +49,7 @@ class FeatureReader {
   bool categorical_;
   NumberReader numbers_;
   CategoryReader categories_;
+  std::shared_ptr<const GpuColumn> gpu_;
 };
 
 [[noreturn]] void refuse_duplicate(std::string_view name);

@@ -19,9 +19,9 @@ std::vector<double> first_positions(const std::vector<std::string>& entries) {
 }
 
 std::string cell_text(const Cells& cells, const Column& column, Index row) {
-  const auto text = [](auto number) { return std::isnan(number) ? "" : number_text(number); };
-  if (column.type == ColumnType::float32) return text(cells.at<float>(row));
-  if (column.type == ColumnType::float64) return text(cells.at<double>(row));
+  if (column.type != ColumnType::category) {
+    return with_stored_type(column.type, [&]<class T>(T) { return stored_text(cells.at<T>(row)); });
+  }
   const std::size_t slot = cells.slot_at(row);
   return slot == 0 ? "" : column.categories[slot - 1];
 }

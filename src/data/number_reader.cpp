@@ -39,9 +39,13 @@ NumberReader::NumberReader(Cells cells, const std::vector<double>& entry_values)
 
 template <class Body>
 auto NumberReader::visit(Body body) const {
-  const auto itself = [](auto value) { return value; };
-  if (cells_.type() == ColumnType::float32) return body(float{}, itself);
-  if (cells_.type() == ColumnType::float64) return body(double{}, itself);
+  if (cells_.type() != ColumnType::category) {
+    return with_stored_type(cells_.type(), [&]<class T>(T stored) {
+      // Long integers round once, to a double, also on their way to a float.
+      using Number = std::conditional_t<fits_float<T>, float, double>;
+      return body(stored, [](T value) { return static_cast<Number>(value); });
+    });
+  }
   return body(std::int32_t{},
               [this](std::int32_t position) { return slot_values_[cells_.slot(position)]; });
 }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "data/cells.hpp"
+#include "data/text.hpp"
 #include "shardboost/runtime/span.hpp"
 
 namespace shardboost {
@@ -13,6 +15,16 @@ namespace shardboost {
 /// Text as a cell of a numeric column: NaN for the usual marks of a missing number, and nothing if
 /// it is neither.
 std::optional<double> parse_cell(std::string_view text);
+
+/// A stored number as it was given; empty if it is missing.
+template <class T>
+std::string stored_text(T number) {
+  if constexpr (std::is_integral_v<T>) {
+    return std::to_string(number);
+  } else {
+    return std::isnan(number) ? "" : number_text(number);
+  }
+}
 
 /// Any column as numbers, NaN where missing.
 class NumberReader {

@@ -81,7 +81,8 @@ Schema infer_schema(const LabelledTable& data, const CountedRows& counted, Threa
   std::unordered_set<std::string_view> names;
   for (const Column& column : table.columns) {
     Feature feature{.name = table.named ? column.name : fmt::format("f{}", schema.features.size()),
-                    .categorical = column.type == ColumnType::category};
+                    .categorical = column.type == ColumnType::category,
+                    .dates = column.dates};
     check_name(feature.name);
     if (table.named && !names.insert(column.name).second) refuse_duplicate(column.name);
     if (feature.categorical) feature.categories = find_categories(column, counted, pool);

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "data/cells.hpp"
+
 namespace shardboost {
 namespace {
 
@@ -22,6 +24,10 @@ Table view_matrix(const T* values, Index rows, Index columns, ColumnType type) {
 }
 
 }  // namespace
+
+Index value_bytes(ColumnType type) {
+  return with_stored_type(type, [](auto value) { return Index{sizeof(value)}; });
+}
 
 Table Table::from_matrix(const float* values, Index rows, Index columns) {
   return view_matrix(values, rows, columns, ColumnType::float32);

@@ -2,6 +2,7 @@
 #include <list>
 
 #include "data/choose_devices.hpp"
+#include "data/long_integers.hpp"
 #include "data/schema_inference.hpp"
 #include "training/binning.hpp"
 
@@ -13,7 +14,7 @@ LabelledTable copy_labels(LabelledTable data) {
   const auto storage = std::make_shared<std::list<std::vector<std::byte>>>();
   const Index rows = data.features.rows;
   const auto own = [&](Column& column) {
-    const Index bytes = column.type == ColumnType::float64 ? 8 : 4;
+    const Index bytes = value_bytes(column.type);
     std::vector<std::byte>& values = storage->emplace_back(rows * bytes);
     for (Index row = 0; row < rows; ++row) {
       std::memcpy(&values[row * bytes],
@@ -49,6 +50,7 @@ Dataset::Dataset(const LabelledTable& data, const DatasetOptions& options) {
                .planes = {}});
   Binning& binning = contents->binning;
   binning.warn_of_full_dictionaries(options.observer);
+  warn_of_long_integers(data.features, options.observer, stream.pool());
   contents->planes.resize(labels.rows() * binning.bins.planes);
   bin_rows(stream, std::get<Binner>(binning.tables.front()), {0, labels.rows()},
            contents->planes.data(), labels.rows());

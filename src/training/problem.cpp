@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "data/choose_devices.hpp"
+#include "data/long_integers.hpp"
 #include "data/objective_setup.hpp"
 #include "data/schema_inference.hpp"
 #include "runtime/phase_clock.hpp"
@@ -64,6 +65,7 @@ Problem prepare(TrainingData data, const Parameters& given, Request request, Pha
     Binning binning =
         Binning::find(std::move(schema), table.features, labels, parameters.max_bin, *pool);
     binning.warn_of_full_dictionaries(observer);
+    warn_of_long_integers(table.features, observer, *pool);
     return binning;
   };
   Binning binning =

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+#include "shardboost/observer.hpp"
+#include "shardboost/runtime/thread_pool.hpp"
+#include "shardboost/table.hpp"
+
+namespace shardboost {
+
+/// Whether a double cannot hold the number.
+template <std::integral T>
+constexpr bool is_rounded(T number) {
+  const auto bits = static_cast<std::uint64_t>(number);
+  const std::uint64_t size = std::cmp_less(number, 0) ? -bits : bits;
+  const std::uint64_t excess = size >> std::numeric_limits<double>::digits;
+  return excess != 0 && std::countr_zero(size) < static_cast<int>(std::bit_width(excess));
+}
+
+/// Names the features in which whole numbers lose digits, so that some may count as equal.
+void warn_of_long_integers(const Table& features, const Observer& observer, ThreadPool& pool);
+
+}  // namespace shardboost
