@@ -30,6 +30,7 @@ struct Folds {
 
   /// Reads `auto`, `shuffled`, `stratified` or `modulo`.
   static Method parse_method(std::string_view name);
+  static std::string_view method_name(Method method);
 
   /// Unset: as many as `column` or `splits` has, or else `default_count`.
   std::optional<int> count = std::nullopt;
@@ -44,7 +45,7 @@ struct Folds {
   double gap = 0;
   /// Names the fold that tests each row. Folds are in the order of their names; -1 names none.
   std::optional<Column> column = std::nullopt;
-  /// The folds themselves.
+  /// The folds themselves. Among several processes, each gives those of the whole table.
   std::vector<RowSplit> splits = {};
 };
 

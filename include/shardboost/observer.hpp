@@ -34,6 +34,9 @@ struct Observer {
   /// The total time of each phase, such as binning or histograms, on the first shard. Setting this
   /// turns the timing on, which costs a little.
   std::function<void(std::string_view phase, double seconds)> on_phase = nullptr;
+  /// Asked after each `on_round`. True, on any process, ends the run there with what it has, as if
+  /// its rounds or its time were used up. A refit is still made, and in full.
+  std::function<bool()> should_stop = nullptr;
 };
 
 }  // namespace shardboost

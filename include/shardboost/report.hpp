@@ -13,7 +13,8 @@ class Report {
  public:
   struct Contents;
 
-  /// `data` is what the result came from. The report borrows neither.
+  /// `data` is what the result came from. The report borrows neither. With a cluster, all its
+  /// processes make one.
   Report(const CvResult& result, TrainingData data, const Resources& resources = {});
   Report(const TuneResult& result, TrainingData data, const Resources& resources = {});
 

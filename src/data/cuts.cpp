@@ -7,24 +7,12 @@
 #include <limits>
 #include <numeric>
 
+#include "data/cut_sample.hpp"
 #include "data/float_bits.hpp"
 #include "data/radix_sort.hpp"
-#include "data/random.hpp"
 
 namespace shardboost {
 namespace {
-
-/// One row from each run of `stride` rows, so that the cost follows the sample and not the table.
-std::vector<Index> sample_rows(const CountedRows& counted, Index wanted) {
-  const Index stride = divide_up(counted.count(), wanted);
-  const std::uint64_t key = random::key_for(0, random::Purpose::cuts);
-  std::vector<Index> rows;
-  for (Index first = 0; first < counted.table_rows(); first += stride) {
-    const Index row = first + random::bits(key, static_cast<std::uint32_t>(first)) % stride;
-    if (row < counted.table_rows() && counted.has(row)) rows.push_back(row);
-  }
-  return rows;
-}
 
 double cut_between(double below, double above) {
   const double middle = below / 2 + above / 2;
@@ -123,59 +111,21 @@ class CutFinder {
   Index present_ = 0;
 };
 
-/// Rows that stay in the cache from one feature of a row-major table to the next.
-constexpr Index block_rows = 256;
-
-/// Sets `values` to a sparse column's entries in the rows that are `wanted`.
-template <class Wanted>
-void take_entries(const Cells& cells, const Wanted& wanted, std::vector<double>& values) {
-  values.clear();
-  for (Index entry = 0; const Index row : cells.listed_rows()) {
-    if (wanted(row)) values.push_back(cells.entry(entry));
-    ++entry;
+/// Sets `cuts`, and returns the number of distinct values that the sample has of each feature.
+std::vector<Index> cut_samples(CutSample& sample, Span<const Index> features, int max_bin,
+                               Index at_once, ThreadPool& pool,
+                               std::vector<std::vector<double>>& cuts) {
+  std::vector<Index> distinct(cuts.size());
+  std::vector<CutFinder> finders(pool.size());
+  for (Index first = 0; first < features.size(); first += at_once) {
+    const auto some = features.subspan(first, std::min(at_once, features.size() - first));
+    const std::vector<std::vector<double>>& values = sample.fetch(some, pool);
+    pool.run(some.size(), [&](Index k, int worker) {
+      CutFinder& finder = finders[worker];
+      cuts[some[k]] = finder.find(values[k], sample.size() - std::ssize(values[k]), max_bin - 1);
+      distinct[some[k]] = finder.distinct_values();
+    });
   }
-}
-
-/// Returns the number of distinct values that the rows have of each feature.
-std::vector<Index> cut_samples(const std::vector<FeatureReader>& readers,
-                               Span<const Index> features, Span<const Index> rows, int max_bin,
-                               ThreadPool& pool, std::vector<std::vector<double>>& cuts) {
-  struct Workspace {
-    std::vector<double> values;
-    std::vector<double> entries;
-    CutFinder finder;
-  };
-  std::vector<Index> distinct(readers.size());
-  std::vector<Workspace> spaces(static_cast<std::size_t>(pool.size()));
-  const auto sparse = [&](Index feature) { return readers[feature].cells().sparse(); };
-  std::vector<bool> sampled;
-  if (std::ranges::any_of(features, sparse)) {
-    sampled.resize(readers[features[0]].cells().rows());
-    for (const Index row : rows) sampled[row] = true;
-  }
-  // Neighbouring features are fetched together, as far as that leaves work for all threads.
-  const Index group = std::clamp<Index>(features.size() / (Index{2} * pool.size()), 1, 16);
-  pool.run_ranges(features.size(), group, [&](Range part, int worker) {
-    auto& [values, entries, finder] = spaces[worker];
-    values.resize(part.size() * rows.size());
-    for (Index first = 0; first < rows.size(); first += block_rows) {
-      const auto block = rows.subspan(first, std::min(block_rows, rows.size() - first));
-      for (Index k = 0; k < part.size(); ++k) {
-        const Index feature = features[part.begin + k];
-        if (!sparse(feature)) readers[feature].gather(block, &values[k * rows.size() + first]);
-      }
-    }
-    for (Index k = 0; k < part.size(); ++k) {
-      const Index feature = features[part.begin + k];
-      Span<const double> sample(values.data() + k * rows.size(), rows.size());
-      if (sparse(feature)) {
-        take_entries(readers[feature].cells(), [&](Index row) { return sampled[row]; }, entries);
-        sample = entries;
-      }
-      cuts[feature] = finder.find(sample, rows.size() - sample.size(), max_bin - 1);
-      distinct[feature] = finder.distinct_values();
-    }
-  });
   return distinct;
 }
 
@@ -183,6 +133,7 @@ std::vector<Index> cut_samples(const std::vector<FeatureReader>& readers,
 void cut_extremes(const std::vector<FeatureReader>& readers, Span<const Index> features,
                   const CountedRows& counted, ThreadPool& pool,
                   std::vector<std::vector<double>>& cuts) {
+  constexpr Index block_rows = CutSample::block_rows;
   struct Extremes {
     double low = std::numeric_limits<double>::infinity();
     double high = -std::numeric_limits<double>::infinity();
@@ -195,6 +146,7 @@ void cut_extremes(const std::vector<FeatureReader>& readers, Span<const Index> f
   std::vector<std::vector<Extremes>> found(pool.size(), std::vector<Extremes>(features.size()));
   std::vector<Index> dense;
   std::vector<double> entries;
+  const Index own_count = counted.own_count();
   for (Index k = 0; k < features.size(); ++k) {
     const Cells& cells = readers[features[k]].cells();
     if (!cells.sparse()) {
@@ -202,7 +154,7 @@ void cut_extremes(const std::vector<FeatureReader>& readers, Span<const Index> f
       continue;
     }
     take_entries(cells, [&](Index row) { return counted.has(row); }, entries);
-    if (std::ssize(entries) < counted.count()) entries.push_back(0);
+    if (std::ssize(entries) < own_count) entries.push_back(0);
     for (const double value : entries) found[0][k].include({value, value});
   }
   pool.run_ranges(counted.table_rows(), block_rows, [&](Range rows, int worker) {
@@ -216,6 +168,13 @@ void cut_extremes(const std::vector<FeatureReader>& readers, Span<const Index> f
       found[worker][k] = extremes;
     }
   });
+  counted.part().peers().trade([&](Message& out) { out.put(found); },
+                               [&](int /*rank*/, Message& in) {
+                                 for (const auto& part : in.next<decltype(found)>()) {
+                                   for (Index k = 0; k < features.size(); ++k)
+                                     found[0][k].include(part[k]);
+                                 }
+                               });
   for (Index k = 0; k < features.size(); ++k) {
     Extremes all;
     for (const auto& part : found) all.include(part[k]);
@@ -239,11 +198,13 @@ BinMap find_bins(const Schema& schema, const std::vector<FeatureReader>& readers
     Index enough;
   };
   const Index bins = std::max(max_bin, bins_in_a_byte);
+  const Index at_once =
+      CutSample::most_neighbours * counted.part().peers().reduce(pool.size(), ReduceOp::max);
   for (const Stage stage : {Stage{64 * bins, 16 * bins}, Stage{256 * bins, 2}}) {
     if (features.empty()) break;
-    const std::vector<Index> rows = sample_rows(counted, stage.rows);
-    const std::vector<Index> distinct = cut_samples(readers, features, rows, max_bin, pool, cuts);
-    const bool all_rows = std::ssize(rows) == counted.count();
+    CutSample sample(readers, counted, stage.rows);
+    const std::vector<Index> distinct = cut_samples(sample, features, max_bin, at_once, pool, cuts);
+    const bool all_rows = sample.size() == counted.count();
     std::erase_if(features, [&](Index k) { return all_rows || distinct[k] >= stage.enough; });
   }
   if (!features.empty() && max_bin > 2) cut_extremes(readers, features, counted, pool, cuts);

@@ -140,6 +140,26 @@ LabelSurvey survey_labels(Index rows, FunctionRef<void(Range, double*)> read_tar
   return survey;
 }
 
+void add_other_surveys(LabelSurvey& survey, int most_values, const Peers& peers) {
+  const bool too_many = peers.any(survey.counted_rows > 0 && survey.value_rows.empty());
+  peers.trade(
+      [&](Message& out) {
+        out.put(survey.counted_rows, survey.least_weight, survey.largest_weight,
+                survey.value_rows.size());
+        for (const auto& [value, rows] : survey.value_rows) out.put(value, rows);
+      },
+      [&](int /*rank*/, Message& in) {
+        survey.counted_rows += in.next<Index>();
+        survey.least_weight = std::min(survey.least_weight, in.next<double>());
+        survey.largest_weight = std::max(survey.largest_weight, in.next<double>());
+        for (auto left = in.next<std::size_t>(); left > 0; --left) {
+          const auto value = in.next<double>();
+          survey.value_rows[value] += in.next<Index>();
+        }
+      });
+  if (too_many || std::ssize(survey.value_rows) > most_values) survey.value_rows.clear();
+}
+
 Index find_outside(const NumberReader& values, LabelRange range, FunctionRef<bool(Index)> matters,
                    ThreadPool& pool) {
   const Index rows = values.cells().rows();

@@ -6,6 +6,7 @@
 
 #include "data/number_reader.hpp"
 #include "data/objective_traits.hpp"
+#include "runtime/cluster/peers.hpp"
 #include "shardboost/runtime/function_ref.hpp"
 #include "shardboost/runtime/thread_pool.hpp"
 
@@ -34,6 +35,9 @@ struct LabelSurvey {
 LabelSurvey survey_labels(Index rows, FunctionRef<void(Range, double*)> read_targets,
                           const std::optional<NumberReader>& weights, int most_values,
                           ThreadPool& pool);
+
+/// Makes a survey with no bad row that of all processes' rows.
+void add_other_surveys(LabelSurvey& survey, int most_values, const Peers& peers);
 
 /// The first row that `matters` whose value is not in the range; else the number of rows.
 Index find_outside(const NumberReader& values, LabelRange range, FunctionRef<bool(Index)> matters,

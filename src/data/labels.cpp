@@ -14,42 +14,82 @@
 #include "data/text.hpp"
 
 namespace shardboost {
-namespace {
 
-/// Says what is wrong with a row that the survey found bad.
-[[noreturn]] void refuse_row(Index row, const LabelledTable& data, const NumberReader& targets,
-                             const std::optional<NumberReader>& weights,
-                             const std::vector<std::string>& classes) {
-  check_finite(targets, data.target, row);
-  if (weights && data.weight) {
-    check_finite(*weights, *data.weight, row);
-    if (weights->at(row) < 0) {
-      throw weights->cells().error(row,
-                                   fmt::format("is negative ({}); weights must be 0 or more",
-                                               cell_text(weights->cells(), *data.weight, row)));
-    }
+struct Labels::Columns {
+  Columns(const LabelledTable& data, CellError::Source source, Sharing sharing)
+      : source(source),
+        sharer(agree(data, source, sharing), data.features.rows, source),
+        target(sharer.share(data.target, "target")),
+        weight(sharer.share(data.weight, "weight")),
+        offset(sharer.share(data.offset, "offset")),
+        query(sharer.share(data.query, "query")) {}
+
+  static Sharing agree(const LabelledTable& data, CellError::Source source, Sharing sharing) {
+    const auto fact = [&](std::string_view role, const std::optional<Column>& column) {
+      return Fact{fmt::format("the {} of {}", role, table_title(source)),
+                  column ? "given" : "not given"};
+    };
+    sharing.peers.require_same(
+        {fact("weight", data.weight), fact("offset", data.offset), fact("query", data.query)});
+    return {sharing.peers, sharing.whole || data.query};
   }
-  throw targets.cells().error(
-      row, fmt::format("is {}, which is not among the training classes ({}); remove the row or "
-                       "train on that class too",
-                       quote(cell_text(targets.cells(), data.target, row)), quote_some(classes)));
-}
 
-}  // namespace
+  [[nodiscard]] Cells cells(const Column& column, std::string_view role) const {
+    return {column, sharer.held().own().size(), role, source};
+  }
 
-Labels::Labels(const LabelledTable& data, CellError::Source source, bool text_as_classes)
-    : rows_(data.features.rows) {
-  const std::string_view title = table_title(source);
+  CellError::Source source;
+  ColumnSharer sharer;
+  const Column& target;
+  const Column* weight;
+  const Column* offset;
+  const Column* query;
+};
+
+Labels::Labels(const Columns& data, bool text_as_classes)
+    : part_(data.sharer.part()),
+      held_(data.sharer.held()),
+      first_held_(held_.own().begin),
+      storage_(data.sharer.storage()),
+      rows_(part_.rows()) {
+  const std::string_view title = table_title(data.source);
   if (rows_ == 0) throw InputError(fmt::format("{} has no rows", title));
   if (rows_ > max_rows) {
     throw InputError(fmt::format("{} has {} rows, and the limit is {}; train on a sample", title,
                                  rows_, max_rows));
   }
-  const Cells target(data.target, rows_, "target", source);
-  check_utf8(target, data.target);
+  const Cells target = data.cells(data.target, "target");
+  held_.check([&] { check_utf8(target, data.target); });
   targets_ = text_as_classes ? NumberReader(target, first_positions(data.target.categories))
                              : NumberReader(target, data.target);
-  if (data.weight) weights_.emplace(Cells(*data.weight, rows_, "weight", source), *data.weight);
+  if (data.weight != nullptr) weights_.emplace(data.cells(*data.weight, "weight"), *data.weight);
+}
+
+LabelSurvey Labels::survey(const Columns& data, FunctionRef<void(Range, double*)> read_targets,
+                           int most_values, ThreadPool& pool) {
+  LabelSurvey found = survey_labels(held().size(), read_targets, weights_, most_values, pool);
+  held_.check([&] {
+    if (found.first_bad_row != LabelSurvey::no_row) refuse_row(found.first_bad_row, data);
+  });
+  add_other_surveys(found, most_values, held_.peers());
+  take_weights(found);
+  return found;
+}
+
+void Labels::refuse_row(Index row, const Columns& data) const {
+  check_finite(targets_, data.target, row);
+  if (weights_ && data.weight != nullptr) {
+    check_finite(*weights_, *data.weight, row);
+    if (weights_->at(row) < 0) {
+      throw weights_->cells().error(row,
+                                    fmt::format("is negative ({}); weights must be 0 or more",
+                                                cell_text(weights_->cells(), *data.weight, row)));
+    }
+  }
+  throw targets_.cells().error(
+      row, fmt::format("is {}, which is not among the training classes ({}); remove the row or "
+                       "train on that class too",
+                       quote(cell_text(targets_.cells(), data.target, row)), quote_some(classes_)));
 }
 
 void Labels::take_weights(const LabelSurvey& survey) {
@@ -67,12 +107,11 @@ void Labels::take_weights(const LabelSurvey& survey) {
 }
 
 void Labels::match_classes(const Column& target) {
-  class_codes_.emplace(targets_.cells(), target, classes_);
+  held_.check([&] { class_codes_.emplace(targets_.cells(), target, classes_); });
 }
 
-void Labels::take_offsets_and_queries(const LabelledTable& data, ThreadPool& pool) {
-  const CellError::Source source = targets_.cells().source();
-  if (data.offset) {
+void Labels::take_offsets_and_queries(const Columns& data, ThreadPool& pool) {
+  if (data.offset != nullptr) {
     if (objective_ == Objective::softmax) {
       throw InputError(fmt::format(
           "{} cannot use an offset, which would move all classes alike; leave the offset out",
@@ -81,20 +120,24 @@ void Labels::take_offsets_and_queries(const LabelledTable& data, ThreadPool& poo
     if (!is_utf8(data.offset->name)) throw InputError("the offset's name is not UTF-8");
     offset_name_ = data.offset->name;
     const NumberReader& offsets =
-        offsets_.emplace(Cells(*data.offset, rows_, "offset", source), *data.offset);
+        offsets_.emplace(data.cells(*data.offset, "offset"), *data.offset);
     const Index row = find_outside(offsets, {}, [](Index /*row*/) { return true; }, pool);
-    if (row < rows_) check_finite(offsets, *data.offset, row);
+    held_.check([&] {
+      if (row < held().size()) check_finite(offsets, *data.offset, row);
+    });
   }
-  if (data.query) {
-    query_bounds_ = find_query_bounds(Cells(*data.query, rows_, "query", source), *data.query);
+  if (data.query != nullptr) {
+    query_bounds_ = find_query_bounds(data.cells(*data.query, "query"), *data.query);
   } else if (traits(objective_).target == TargetKind::relevance) {
     throw InputError(fmt::format("{} needs a query for each row of {}; name the query column",
                                  name(objective_), title()));
   }
 }
 
-Index Labels::first_outside(LabelRange range, ThreadPool& pool) const {
-  return find_outside(targets_, range, [this](Index row) { return counts(row); }, pool);
+std::optional<Index> Labels::first_outside(LabelRange range, ThreadPool& pool) const {
+  const Index row =
+      find_outside(targets_, range, [this](Index one) { return held_row_counts(one); }, pool);
+  return row < held().size() ? std::optional(row) : std::nullopt;
 }
 
 void Labels::check_range(LabelRange range, std::string_view user, ThreadPool& pool,
@@ -104,14 +147,16 @@ void Labels::check_range(LabelRange range, std::string_view user, ThreadPool& po
     if (range.low <= 0) return;
     throw InputError(fmt::format("{} needs targets {}, not classes", user, range.words));
   }
-  const Index row = first_outside(range, pool);
-  if (row == rows_) return;
-  const double value = targets_.at(row);
-  const bool single = targets_.cells().type() == ColumnType::float32;
-  throw targets_.cells().error(
-      row, fmt::format("is {}, but {} needs targets {}; {}",
-                       single ? number_text(static_cast<float>(value)) : number_text(value), user,
-                       range.words, advice));
+  held_.check([&] {
+    const std::optional<Index> row = first_outside(range, pool);
+    if (!row) return;
+    const double value = targets_.at(*row);
+    const bool single = targets_.cells().type() == ColumnType::float32;
+    throw targets_.cells().error(
+        *row, fmt::format("is {}, but {} needs targets {}; {}",
+                          single ? number_text(static_cast<float>(value)) : number_text(value),
+                          user, range.words, advice));
+  });
 }
 
 void Labels::check_query_weights() const {
@@ -129,28 +174,25 @@ std::string Labels::describe_objective() const {
   return fmt::format("objective {}, since {}", name(objective_), reason);
 }
 
-Labels Labels::for_training(const LabelledTable& data, std::optional<Objective> objective,
-                            ThreadPool& pool) {
-  if (!objective && data.query) objective = Objective::rank_ndcg;
+Labels Labels::for_training(const LabelledTable& table, std::optional<Objective> objective,
+                            ThreadPool& pool, Sharing sharing) {
+  const Columns data(table, CellError::Source::data, sharing);
+  if (!objective && table.query) objective = Objective::rank_ndcg;
   const bool regression = objective && traits(*objective).target != TargetKind::classes;
   const bool text = data.target.type == ColumnType::category;
-  Labels labels(data, CellError::Source::data, !regression);
+  Labels labels(data, !regression);
 
   int most_values = objective || text ? max_classes : max_guessed_classes;
   if (regression) most_values = 0;
   const auto read = [&](Range rows, double* out) { labels.targets_.read(rows, out); };
-  const LabelSurvey survey = survey_labels(labels.rows_, read, labels.weights_, most_values, pool);
-  if (survey.first_bad_row != LabelSurvey::no_row) {
-    refuse_row(survey.first_bad_row, data, labels.targets_, labels.weights_, {});
-  }
-  labels.take_weights(survey);
+  const LabelSurvey survey = labels.survey(data, read, most_values, pool);
 
   Classes classes = name_classes(survey, data.target);
   labels.objective_ = objective.value_or(guess_objective(classes.names, survey.counted_rows, text));
   // XGBoost takes fractions under the name binary:logistic too.
   if (objective == Objective::logistic && !text &&
       (classes.names.empty() || classes.names.size() > 2) &&
-      labels.first_outside(fractions, pool) == labels.rows_) {
+      labels.held_.peers().all(!labels.first_outside(fractions, pool))) {
     labels.objective_ = Objective::logistic_fraction;
   }
   labels.check_range(traits(labels.objective_).range, name(labels.objective_), pool);
@@ -167,8 +209,10 @@ Labels Labels::for_training(const LabelledTable& data, std::optional<Objective> 
   return labels;
 }
 
-Labels Labels::for_validation(const LabelledTable& data, const Labels& training, ThreadPool& pool) {
-  Labels labels(data, CellError::Source::validation, !training.classes_.empty());
+Labels Labels::for_validation(const LabelledTable& table, const Labels& training,
+                              ThreadPool& pool) {
+  const Columns data(table, CellError::Source::validation, {training.part_.peers()});
+  Labels labels(data, !training.classes_.empty());
   labels.objective_ = training.objective_;
   labels.classes_ = training.classes_;
   labels.numeric_classes_ = training.numeric_classes_;
@@ -184,21 +228,17 @@ Labels Labels::for_validation(const LabelledTable& data, const Labels& training,
     for (Index i = 0; i < rows.size(); ++i) {
       if (codes[i] != 0) {
         out[i] = codes[i] - 1;
-      } else if (labels.counts(rows.begin + i)) {
+      } else if (labels.held_row_counts(rows.begin + i)) {
         out[i] = not_a_number;
       }
     }
   };
   const auto class_count = static_cast<int>(labels.classes_.size());
-  const LabelSurvey survey = survey_labels(labels.rows_, read, labels.weights_, class_count, pool);
-  if (survey.first_bad_row != LabelSurvey::no_row) {
-    refuse_row(survey.first_bad_row, data, labels.targets_, labels.weights_, labels.classes_);
-  }
-  labels.take_weights(survey);
+  const LabelSurvey survey = labels.survey(data, read, class_count, pool);
   labels.check_range(traits(labels.objective_).range, name(labels.objective_), pool);
-  if (data.offset.has_value() != training.has_offsets()) {
+  if (table.offset.has_value() != training.has_offsets()) {
     throw InputError(fmt::format("only {} has an offset; give one for both tables or for neither",
-                                 data.offset ? labels.title() : training.title()));
+                                 table.offset ? labels.title() : training.title()));
   }
   labels.take_offsets_and_queries(data, pool);
 
@@ -210,6 +250,7 @@ Labels Labels::for_validation(const LabelledTable& data, const Labels& training,
 }
 
 void Labels::read_targets(Range rows, double* out) const {
+  rows = among_held(rows);
   if (!class_codes_) {
     targets_.read(rows, out);
     return;
@@ -224,6 +265,7 @@ void Labels::read_targets(Range rows, double* out) const {
 }
 
 void Labels::read_weights(Range rows, float* out) const {
+  rows = among_held(rows);
   if (!weights_) {
     std::fill_n(out, rows.size(), 1.0F);
     return;
@@ -242,7 +284,7 @@ void Labels::read_weights(Range rows, float* out) const {
 
 void Labels::read_offsets(Range rows, double* out) const {
   if (offsets_) {
-    offsets_->read(rows, out);
+    offsets_->read(among_held(rows), out);
   } else {
     std::fill_n(out, rows.size(), 0.0);
   }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "data/category_reader.hpp"
+#include "data/label_columns.hpp"
 #include "data/number_reader.hpp"
 #include "data/objective_traits.hpp"
 #include "shardboost/parameters.hpp"
@@ -17,17 +19,23 @@ namespace shardboost {
 struct LabelSurvey;
 
 /// A table's checked target, weights, offsets and queries, read in place. Borrows the table's
-/// memory.
+/// memory. Counts, classes and the numbers of rows are those of all processes together, all of
+/// which must make and check their labels at once; only the rows that are `held` can be read.
 class Labels {
  public:
   /// Checks every row, and finds the classes and, if it is unset, the objective.
   /// Throws CellError for the first bad row and InputError for a bad whole.
-  static Labels for_training(const LabelledTable& data, std::optional<Objective> objective,
-                             ThreadPool& pool);
+  static Labels for_training(const LabelledTable& table, std::optional<Objective> objective,
+                             ThreadPool& pool, Sharing sharing = Sharing());
   /// Checks other rows against the objective and classes of `training`.
-  static Labels for_validation(const LabelledTable& data, const Labels& training, ThreadPool& pool);
+  static Labels for_validation(const LabelledTable& table, const Labels& training,
+                               ThreadPool& pool);
 
   [[nodiscard]] Index rows() const { return rows_; }
+  /// The rows whose features this process was given.
+  [[nodiscard]] const TablePart& part() const { return part_; }
+  /// Those, or all rows if the table has queries or was to be shared whole.
+  [[nodiscard]] Range held() const { return held_.own(); }
   [[nodiscard]] Objective objective() const { return objective_; }
   /// For the user: the objective that was guessed, and why.
   [[nodiscard]] std::string describe_objective() const;
@@ -62,17 +70,32 @@ class Labels {
   /// All 0 if there are none.
   void read_offsets(Range rows, double* out) const;
   /// Whether the row's weight is positive.
-  [[nodiscard]] bool counts(Index row) const {
-    return counted_rows_ == rows_ || !weights_ || weights_->at(row) > 0;
-  }
+  [[nodiscard]] bool counts(Index row) const { return held_row_counts(row - first_held_); }
 
  private:
-  Labels(const LabelledTable& data, CellError::Source source, bool text_as_classes);
+  struct Columns;
+
+  Labels(const Columns& data, bool text_as_classes);
+  /// `read_targets` and the rest of these count the held rows from 0.
+  LabelSurvey survey(const Columns& data, FunctionRef<void(Range, double*)> read_targets,
+                     int most_values, ThreadPool& pool);
+  [[noreturn]] void refuse_row(Index row, const Columns& data) const;
   void take_weights(const LabelSurvey& survey);
   void match_classes(const Column& target);
-  void take_offsets_and_queries(const LabelledTable& data, ThreadPool& pool);
-  [[nodiscard]] Index first_outside(LabelRange range, ThreadPool& pool) const;
+  void take_offsets_and_queries(const Columns& data, ThreadPool& pool);
+  [[nodiscard]] std::optional<Index> first_outside(LabelRange range, ThreadPool& pool) const;
+  [[nodiscard]] bool held_row_counts(Index row) const {
+    return counted_rows_ == rows_ || !weights_ || weights_->at(row) > 0;
+  }
+  [[nodiscard]] Range among_held(Range rows) const {
+    return {rows.begin - first_held_, rows.end - first_held_};
+  }
 
+  TablePart part_;
+  TablePart held_;
+  Index first_held_;
+  /// Of columns that were shared between processes.
+  std::shared_ptr<const void> storage_;
   Index rows_ = 0;
   Index counted_rows_ = 0;
   Objective objective_ = Objective::squared_error;

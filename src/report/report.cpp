@@ -7,6 +7,8 @@
 #include "data/text.hpp"
 #include "report/contents.hpp"
 #include "training/binning.hpp"
+#include "training/own_resources.hpp"
+#include "training/together.hpp"
 
 namespace shardboost {
 namespace {
@@ -29,14 +31,16 @@ std::vector<report::FeatureShare> feature_shares(const std::vector<Model>& model
   return shares;
 }
 
-Report::Contents gather(const CvResult& result, TrainingData data, const Resources& resources) {
+Report::Contents gather_here(const CvResult& result, TrainingData data,
+                             const Resources& resources) {
   const LabelledTable& table = data.table ? *data.table : data.dataset->contents().labelled;
-  if (result.fold_models.empty() ||
-      std::ssize(result.oof.values) != table.features.rows * result.oof.outputs) {
+  const Peers peers(resources.cluster);
+  const Index rows = peers.reduce(table.features.rows, ReduceOp::sum);
+  if (result.fold_models.empty() || std::ssize(result.oof.values) != rows * result.oof.outputs) {
     throw InputError("a report needs the data that its result came from");
   }
-  ThreadPool pool(host_threads(resources));
-  const Labels labels = Labels::for_training(table, result.objective, pool);
+  ThreadPool pool(host_threads(own_resources(resources)));
+  const Labels labels = Labels::for_training(table, result.objective, pool, {peers, true});
   const Model& model = result.fold_models.front();
   std::vector<MetricScores> metrics = result.other_metrics;
   metrics.push_back(result);
@@ -50,6 +54,10 @@ Report::Contents gather(const CvResult& result, TrainingData data, const Resourc
           .features = feature_shares(result.fold_models),
           .parameters = model.parameters,
           .sample = report::take_sample(labels, result.oof)};
+}
+
+Report::Contents gather(const CvResult& result, TrainingData data, const Resources& resources) {
+  return together(resources, [&] { return gather_here(result, data, resources); });
 }
 
 }  // namespace

@@ -19,12 +19,12 @@ BoostingLoop::BoostingLoop(Shard world, const Problem& problem, const ShardRows&
       booster_(booster),
       clock_(clock) {}
 
-void BoostingLoop::run(std::vector<Course>& courses, const CourseListener& listener,
+void BoostingLoop::run(std::vector<Course>& courses, const Supervisor& supervisor,
                        std::vector<TestedMargins>* tested) {
   std::vector<int> running(courses.size());
   std::iota(running.begin(), running.end(), 0);
   while (true) {
-    run_leg(running, courses, listener, tested);
+    run_leg(running, courses, supervisor, tested);
     std::erase_if(running, [&](int trial) { return courses[trial].ended(); });
     if (running.empty()) return;
     clock_.enter("set-up");
@@ -54,8 +54,25 @@ std::vector<ScoredRows> BoostingLoop::name_parts(std::vector<ScoredRows> scored,
   return scored;
 }
 
+void BoostingLoop::record(RoundScores pools, const std::vector<int>& running,
+                          std::vector<Course>& courses, const Supervisor& supervisor) {
+  bool recorded = false;
+  for (Index position = 0; position < std::ssize(running); ++position) {
+    Course& course = courses[running[position]];
+    if (course.ended()) continue;
+    const auto own = std::make_move_iterator(pools.begin() + position * sets_);
+    course.record({own, own + sets_});
+    recorded = true;
+    if (supervisor.on_round) supervisor.on_round(running[position], course);
+  }
+  int stop = recorded && supervisor.should_stop && supervisor.should_stop() ? 1 : 0;
+  world_.communicator.all_reduce_host(Span(&stop, 1), ReduceOp::max);
+  if (stop == 0) return;
+  for (Course& course : courses) course.stop();
+}
+
 void BoostingLoop::run_leg(const std::vector<int>& running, std::vector<Course>& courses,
-                           const CourseListener& listener, std::vector<TestedMargins>* tested) {
+                           const Supervisor& supervisor, std::vector<TestedMargins>* tested) {
   HeldOutMargins held_out(world_.stream, booster_.fits(), problem_.outputs(), rows_,
                           booster_.margins());
   std::optional<Evaluator> evaluator;
@@ -66,11 +83,13 @@ void BoostingLoop::run_leg(const std::vector<int>& running, std::vector<Course>&
   }
   int last_round = std::numeric_limits<int>::max();
   for (const int trial : running) {
-    last_round = std::min(last_round, courses[trial].schedule().max_rounds);
+    const Course& course = courses[trial];
+    last_round = std::min(last_round, round_ + course.schedule().max_rounds - course.rounds_done());
   }
   // Any round may turn out to be the best, and then its margins must still be there.
   const bool watches = tested != nullptr && courses.front().schedule().patience;
-  const int stride = watches ? 1 : rounds_between_waits();
+  const bool may_end_anywhere = watches || (tested != nullptr && supervisor.should_stop);
+  const int stride = may_end_anywhere ? 1 : rounds_between_waits();
 
   const auto ended = [&](int trial) { return courses[trial].ended(); };
   while (std::ranges::none_of(running, ended)) {
@@ -85,19 +104,12 @@ void BoostingLoop::run_leg(const std::vector<int>& running, std::vector<Course>&
     world_.stream.synchronize();
     auto scores = evaluator ? evaluator->take_scores() : std::vector<RoundScores>(count);
 
-    for (RoundScores& pools : scores) {
-      for (Index position = 0; position < std::ssize(running); ++position) {
-        Course& course = courses[running[position]];
-        if (course.ended()) continue;
-        const auto own = std::make_move_iterator(pools.begin() + position * sets_);
-        course.record({own, own + sets_});
-        if (listener) listener(running[position], course);
-      }
-    }
-    const bool may_be_final = watches || round_ == last_round;
+    for (RoundScores& pools : scores) record(std::move(pools), running, courses, supervisor);
+    const bool may_be_final = watches || ended(0);
     if (tested != nullptr && may_be_final && courses.front().final_round() == round_) {
       held_out.keep();
     }
+    if (supervisor.on_pause && std::ranges::none_of(running, ended)) supervisor.on_pause();
   }
   if (tested != nullptr) *tested = held_out.kept();
 }

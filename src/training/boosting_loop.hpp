@@ -16,15 +16,17 @@ class BoostingLoop {
   BoostingLoop(Shard world, const Problem& problem, const ShardRows& rows,
                const std::vector<int>& folds, Booster& booster, PhaseClock& clock);
 
-  /// Runs until all courses have ended. If `tested` is given there must be one, on folds, and it
-  /// gets this shard's held-out margins after the final round.
-  void run(std::vector<Course>& courses, const CourseListener& listener,
+  /// Runs until all courses have ended; they may have rounds already. If `tested` is given there
+  /// must be one, on folds, and it gets this shard's held-out margins after the final round.
+  void run(std::vector<Course>& courses, const Supervisor& supervisor,
            std::vector<TestedMargins>* tested);
 
  private:
   /// Until one of the `running` trials ends.
   void run_leg(const std::vector<int>& running, std::vector<Course>& courses,
-               const CourseListener& listener, std::vector<TestedMargins>* tested);
+               const Supervisor& supervisor, std::vector<TestedMargins>* tested);
+  void record(RoundScores pools, const std::vector<int>& running, std::vector<Course>& courses,
+              const Supervisor& supervisor);
   [[nodiscard]] std::vector<ScoredRows> name_parts(std::vector<ScoredRows> scored,
                                                    const std::vector<int>& running) const;
   [[nodiscard]] int rounds_between_waits() const;
@@ -36,6 +38,7 @@ class BoostingLoop {
   int sets_;
   Booster& booster_;
   PhaseClock& clock_;
+  /// Rounds that this loop has grown.
   int round_ = 0;
 };
 

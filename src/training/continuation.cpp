@@ -9,6 +9,7 @@
 
 #include "data/text.hpp"
 #include "objective/objectives.hpp"
+#include "shardboost/predictor.hpp"
 #include "training/targets.hpp"
 
 namespace shardboost {
@@ -44,6 +45,37 @@ std::vector<std::int32_t> add_categories(Feature& feature, const std::vector<std
   }
   feature.categories = std::move(all);
   return positions;
+}
+
+/// Predicts the bare sums of the model's trees.
+Predictor predictor_of_sums(Model model) {
+  model.centre = 0;
+  model.scale = 1;
+  model.schema.offset.reset();
+  return Predictor(std::move(model));
+}
+
+/// Adds a leaf of each tree of `options.rounds`, in order and in single precision, as training did.
+void add_leaves(std::vector<double>& sums, const Predictor& predictor, const Table& table,
+                PredictOptions options) {
+  constexpr Index most_leaves = Index{1} << 26;
+  const Model& model = predictor.model();
+  const Index outputs = model.outputs();
+  const Range all = options.rounds.value_or(Range{});
+  const Index step = divide_up(most_leaves, std::ssize(sums));
+  for (Index first = all.begin; first < all.end; first += step) {
+    options.rounds = {first, std::min(first + step, all.end)};
+    const std::vector<std::int32_t> leaves = predictor.leaves(table, options);
+    const Index trees = predictor.leaves_per_row(options);
+    for (Index row = 0; row < table.rows; ++row) {
+      for (Index tree = 0; tree < trees; ++tree) {
+        const TreeNode& leaf =
+            model.trees[first * outputs + tree].nodes[leaves[row * trees + tree]];
+        double& sum = sums[row * outputs + tree % outputs];
+        sum = static_cast<float>(sum) + leaf.value;
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -84,12 +116,34 @@ Continuation::Continuation(Model earlier, const Schema& found, const Parameters&
   }
 }
 
-void Continuation::add_table(const Table& table, const PredictOptions& options) {
-  Model bare = earlier_;
-  bare.centre = 0;
-  bare.scale = 1;
-  bare.schema.offset.reset();
-  sums_.push_back(bare.predict(table, options));
+void Continuation::score(const std::vector<const Table*>& tables, const std::vector<Labels>& labels,
+                         const PredictOptions& options, const Continuation* origin) {
+  const Predictor predictor = predictor_of_sums(earlier_);
+  // That run rounded the origin's sums into its own units, which a walk of all trees would not.
+  const auto sums_after_origin = [&](std::size_t table) {
+    const Sums& before = origin->sums_[table];
+    std::vector<double> sums(tables[table]->rows * earlier_.outputs());
+    const Index first = (labels[table].part().own().begin - before.first_row) * earlier_.outputs();
+    for (Index k = 0; k < std::ssize(sums); ++k) {
+      sums[k] = origin->in_units(before.values[first + k], earlier_.centre, earlier_.scale);
+    }
+    PredictOptions later = options;
+    later.rounds = {origin->rounds(), rounds()};
+    add_leaves(sums, predictor, *tables[table], later);
+    return sums;
+  };
+  for (std::size_t table = 0; table < tables.size(); ++table) {
+    std::vector<double> sums;
+    if (tables[table]->rows > 0) {
+      sums = origin != nullptr ? sums_after_origin(table)
+                               : predictor.predict(*tables[table], options).values;
+    }
+    // Rows may have moved to the process that has the start of their query.
+    if (!labels[table].query_bounds().empty()) {
+      sums = labels[table].part().peers().concatenate(std::move(sums));
+    }
+    sums_.push_back({labels[table].held().begin, std::move(sums)});
+  }
 }
 
 /// Exact if the units are the same, as they are on the same rows.
@@ -114,7 +168,7 @@ void Continuation::start_margins(Stream& stream, const ShardRows& rows, const Fi
   for (std::size_t table = 0; table < sums_.size(); ++table) {
     const Range part = rows.part(table);
     if (part.size() == 0) continue;
-    const double* sums = &sums_[table].values[part.begin * outputs];
+    const double* sums = &sums_[table].values[(part.begin - sums_[table].first_row) * outputs];
     for (Index output = 0; output < outputs; ++output) {
       stream.upload_planes(margins + output * rows.pitch() + rows.start(table),
                            {.count = part.size(), .element_bytes = sizeof(float)},

@@ -25,8 +25,10 @@ class Continuation {
   [[nodiscard]] const Schema& schema() const { return earlier_.schema; }
   [[nodiscard]] int rounds() const { return earlier_.rounds(); }
 
-  /// For each of the problem's tables in turn.
-  void add_table(const Table& table, const PredictOptions& options);
+  /// Finds what the earlier trees give this process's rows of each of the problem's tables. If the
+  /// model is a checkpoint of a run that went on from another, that one is `origin`.
+  void score(const std::vector<const Table*>& tables, const std::vector<Labels>& labels,
+             const PredictOptions& options, const Continuation* origin = nullptr);
   /// Sets a fit's margins, a pitch for each output, to those that the earlier trees give.
   void start_margins(Stream& stream, const ShardRows& rows, const FitStart& start,
                      float* margins) const;
@@ -34,11 +36,17 @@ class Continuation {
   [[nodiscard]] Model complete(Model grown) const;
 
  private:
+  /// Row-major, from `first_row` of their table on.
+  struct Sums {
+    Index first_row;
+    std::vector<double> values;
+  };
+
   [[nodiscard]] float in_units(double sum, double centre, double scale) const;
 
   Model earlier_;
   /// The earlier model's sums on each table.
-  std::vector<Predictions> sums_;
+  std::vector<Sums> sums_;
 };
 
 }  // namespace shardboost

@@ -37,6 +37,9 @@ class Course {
   /// The scores are empty if no rows are held out.
   void record(RoundScores scores);
 
+  /// Ends it here, as if the schedule had no more rounds.
+  void stop() { schedule_.max_rounds = rounds_done(); }
+
   /// Throws InputError if it was to stop by a metric that had no value in any round.
   void check_scored(const std::string& metric) const;
 
@@ -61,7 +64,15 @@ class Course {
   bool given_up_ = false;
 };
 
-/// Told of each round of each trial of a run, on the thread that started it. It may throw.
-using CourseListener = std::function<void(int trial, const Course&)>;
+/// Follows a run on each process, on the thread that started it. Any of these may be empty or
+/// throw.
+struct Supervisor {
+  /// Told of each round of each trial.
+  std::function<void(int trial, const Course&)> on_round = nullptr;
+  /// Asked after each round of all trials. True on any process stops every course.
+  std::function<bool()> should_stop = nullptr;
+  /// Called when the courses go on, and have every round that has been grown.
+  std::function<void()> on_pause = nullptr;
+};
 
 }  // namespace shardboost

@@ -5,6 +5,7 @@
 
 #include "metric/evaluator.hpp"
 #include "model/response.hpp"
+#include "training/together.hpp"
 
 namespace shardboost {
 namespace {
@@ -79,9 +80,9 @@ CvResult cross_validate(const Problem& problem, Engine& engine, const Parameters
   result.folds = problem.folds->describe();
   result.repeats = problem.folds->repeats();
   if (refit) {
-    result.model =
-        std::move(engine.grow(Progress::Stage::refit, parameters, {.max_rounds = result.best_round})
-                      .models.front());
+    result.model = std::move(
+        engine.grow(Progress::Stage::refit, parameters, Schedule{.max_rounds = result.best_round})
+            .models.front());
   }
   engine.finish();
   result.fold_ids = problem.folds->fold_ids();
@@ -91,10 +92,11 @@ CvResult cross_validate(const Problem& problem, Engine& engine, const Parameters
 }
 
 CvResult cross_validate(TrainingData data, const Parameters& parameters, const CvOptions& options) {
-  const Problem problem = Problem::for_folds(data, parameters, options);
-  Engine engine(problem, problem.choose_devices(options.resources, problem.folds->count()),
-                options.observer);
-  return cross_validate(problem, engine, problem.parameters, options.refit);
+  return together(options.resources, [&] {
+    Problem problem = Problem::for_folds(data, parameters, options);
+    Engine engine(problem, problem.choose_devices(problem.folds->count()), options.observer);
+    return cross_validate(problem, engine, problem.parameters, options.refit);
+  });
 }
 
 }  // namespace shardboost

@@ -68,7 +68,7 @@ std::optional<std::string> rare_classes(const Labels& labels, int folds) {
 
 }  // namespace
 
-void check_plan(const FoldPlan& plan, const Labels& labels, ThreadPool& pool,
+void check_plan(const FoldPlan& plan, const Labels& labels, const WatchedPool& pool,
                 const FoldPlan::Warn& warn) {
   std::vector<Coverage> coverage(plan.count());
   std::vector<std::optional<Index>> cuts(plan.count());

@@ -74,13 +74,14 @@ NumberReader name_reader(const Column& column, Index rows, std::string_view role
 
 /// Numbers the names in the rows of positive weight, or in the others.
 void number_names(const NumberReader& names, const Labels& labels, bool counted,
-                  KeyNumbers& numbers, Span<std::int32_t> out) {
+                  KeyNumbers& numbers, const WatchedPool& pool, Span<std::int32_t> out) {
   constexpr Index step = 1024;
   constexpr Index ahead = 16;
   std::vector<double> values(step + ahead);
   const auto key = [&](Index i) { return sort_key<std::uint64_t>(values[i]); };
   for (Index first = 0; first < labels.rows(); first += step) {
     const Range rows{first, std::min(first + step, labels.rows())};
+    pool.step();
     names.read(rows, values.data());
     for (Index i = 0; i < rows.size(); ++i) {
       if (std::isnan(values[i])) throw names.cells().error(first + i, "is missing; fill it in");
@@ -102,23 +103,25 @@ SortedName sorted_name(const Column& column, const NumberReader& numbers, Index 
 
 }  // namespace
 
-Groups Groups::from_column(const Column& column, const Labels& labels, std::string_view role) {
+Groups Groups::from_column(const Column& column, const Labels& labels, std::string_view role,
+                           const WatchedPool& pool) {
   const NumberReader names = name_reader(column, labels.rows(), role);
   Groups groups{.of_row = std::vector<std::int32_t>(labels.rows())};
   KeyNumbers numbers;
-  number_names(names, labels, true, numbers, groups.of_row);
+  number_names(names, labels, true, numbers, pool, groups.of_row);
   groups.counted = numbers.count();
   if (labels.counted_rows() < labels.rows()) {
-    number_names(names, labels, false, numbers, groups.of_row);
+    number_names(names, labels, false, numbers, pool, groups.of_row);
   }
   groups.count = numbers.count();
   return groups;
 }
 
-int read_fold_column(const Column& column, const Labels& labels, FoldIds ids) {
+int read_fold_column(const Column& column, const Labels& labels, const WatchedPool& pool,
+                     FoldIds ids) {
   constexpr std::string_view role = "fold column";
   constexpr int max_names = 1000;
-  const Groups groups = Groups::from_column(column, labels, role);
+  const Groups groups = Groups::from_column(column, labels, role, pool);
   const NumberReader numbers(Cells(column, labels.rows(), role, CellError::Source::data), column);
   if (groups.counted > max_names) {
     throw InputError(fmt::format(

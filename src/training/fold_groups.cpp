@@ -16,13 +16,15 @@ namespace {
 /// The rows of positive weight, group by group.
 class GroupContents {
  public:
-  GroupContents(const Groups& groups, const Labels& labels, bool stratified)
+  GroupContents(const Groups& groups, const Labels& labels, bool stratified,
+                const WatchedPool& pool)
       : starts_(groups.counted + 1) {
     for (Index row = 0; row < labels.rows(); ++row) {
+      if (row % step == 0) pool.step();
       if (labels.counts(row)) ++starts_[groups.of_row[row] + 1];
     }
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    if (stratified) gather_classes(groups, labels);
+    if (stratified) gather_classes(groups, labels, pool);
   }
 
   [[nodiscard]] std::uint32_t size(std::int32_t group) const {
@@ -40,14 +42,16 @@ class GroupContents {
   }
 
  private:
-  void gather_classes(const Groups& groups, const Labels& labels) {
-    constexpr Index step = 4096;
+  static constexpr Index step = 4096;
+
+  void gather_classes(const Groups& groups, const Labels& labels, const WatchedPool& pool) {
     classes_.resize(labels.counted_rows());
     std::vector<std::uint32_t> next = starts_;
     std::vector<double> targets(step);
     std::vector<std::uint32_t> places(step);
     for (Index first = 0; first < labels.rows(); first += step) {
       const Range rows{first, std::min(first + step, labels.rows())};
+      pool.step();
       labels.read_targets(rows, targets.data());
       // In two loops, so that the cache misses of each overlap.
       for (Index row = rows.begin; row < rows.end; ++row) {
@@ -95,8 +99,8 @@ Groups Groups::from_queries(const Labels& labels) {
 }
 
 void shuffle_groups(const Groups& groups, const Labels& labels, const Shuffle& shuffle,
-                    ThreadPool& pool, FoldIds ids) {
-  const GroupContents contents(groups, labels, shuffle.stratified);
+                    const WatchedPool& pool, FoldIds ids) {
+  const GroupContents contents(groups, labels, shuffle.stratified, pool);
   const Index classes = std::ssize(labels.classes());
   std::vector<Index> fold_rows(shuffle.folds);
   // The share of each class that each fold has so far.
@@ -105,6 +109,7 @@ void shuffle_groups(const Groups& groups, const Labels& labels, const Shuffle& s
   std::vector<std::uint16_t> present;
   std::vector<std::int32_t> fold_of(groups.count);
   for (const std::int32_t group : placing_order(contents, groups.counted, shuffle.key)) {
+    if (group % 1024 == 0) pool.step();
     contents.count_classes(group, rows_of_class, present);
     // The least overlap adds the least to the chi-square of folds against classes.
     const auto cost = [&](int fold) {

@@ -22,12 +22,14 @@ struct Shuffle {
 };
 
 /// Rows of positive weight, and those of each class if stratified, are dealt evenly.
-void shuffle_rows(const Labels& labels, const Shuffle& shuffle, ThreadPool& pool, FoldIds ids);
+void shuffle_rows(const Labels& labels, const Shuffle& shuffle, const WatchedPool& pool,
+                  FoldIds ids);
 
 /// Rows that stay together. Groups are numbered as they first appear in rows of positive weight,
 /// and then in the others.
 struct Groups {
-  static Groups from_column(const Column& column, const Labels& labels, std::string_view role);
+  static Groups from_column(const Column& column, const Labels& labels, std::string_view role,
+                            const WatchedPool& pool);
   static Groups from_queries(const Labels& labels);
 
   std::vector<std::int32_t> of_row;
@@ -38,18 +40,19 @@ struct Groups {
 
 /// Evens out the folds' rows of positive weight, and those of each class if stratified.
 void shuffle_groups(const Groups& groups, const Labels& labels, const Shuffle& shuffle,
-                    ThreadPool& pool, FoldIds ids);
+                    const WatchedPool& pool, FoldIds ids);
 
 /// Returns the number of folds.
-int read_fold_column(const Column& column, const Labels& labels, FoldIds ids);
+int read_fold_column(const Column& column, const Labels& labels, const WatchedPool& pool,
+                     FoldIds ids);
 
 /// Cuts the rows into `folds + 1` periods, and returns the first fold that trains on each row.
 std::vector<std::int32_t> order_by_time(const Column& time, double gap, int folds,
-                                        const Labels& labels, ThreadPool& pool, FoldIds ids);
+                                        const Labels& labels, const WatchedPool& pool, FoldIds ids);
 
 /// Throws for a fold that cuts a query or has nothing to train on or to test, and warns of classes
 /// that folds lack.
-void check_plan(const FoldPlan& plan, const Labels& labels, ThreadPool& pool,
+void check_plan(const FoldPlan& plan, const Labels& labels, const WatchedPool& pool,
                 const FoldPlan::Warn& warn);
 
 }  // namespace shardboost

@@ -21,8 +21,6 @@ constexpr std::array<std::string_view, 4> method_names{"auto", "shuffled", "stra
 constexpr int max_folds = 100'000;
 constexpr Index grain = 1 << 16;
 
-std::string_view name(Method method) { return method_names[static_cast<std::size_t>(method)]; }
-
 void refuse_contradictions(const Folds& folds) {
   std::vector<std::string_view> sources;
   if (folds.group) sources.emplace_back("a group");
@@ -93,6 +91,10 @@ void mark_split(const RowSplit& split, Index fold, Span<Role> roles) {
 
 }  // namespace
 
+std::string_view Folds::method_name(Method method) {
+  return method_names[static_cast<std::size_t>(method)];
+}
+
 Method Folds::parse_method(std::string_view name) {
   const auto* const found = std::ranges::find(method_names, name);
   if (found != method_names.end()) return static_cast<Method>(found - method_names.begin());
@@ -101,11 +103,12 @@ Method Folds::parse_method(std::string_view name) {
                                quote(name), did_you_mean(name, names)));
 }
 
-FoldPlan::FoldPlan(const Folds& folds, const Labels& labels, std::uint64_t seed, ThreadPool& pool,
-                   const Warn& warn)
+FoldPlan::FoldPlan(const Folds& folds, const Labels& labels, std::uint64_t seed,
+                   ThreadPool& threads, const Warn& warn, const std::function<void()>& on_step)
     : rows_(labels.rows()),
       per_repeat_(folds.count.value_or(Folds::default_count)),
       repeats_(folds.repeats) {
+  const WatchedPool pool(threads, on_step);
   refuse_bad_numbers(folds);
   refuse_contradictions(folds);
   ids_.assign(rows_ * repeats_, -1);
@@ -113,7 +116,7 @@ FoldPlan::FoldPlan(const Folds& folds, const Labels& labels, std::uint64_t seed,
     take_splits(folds.splits, pool);
     description_ = fmt::format("{} given fold{}", per_repeat_, per_repeat_ == 1 ? "" : "s");
   } else if (folds.column) {
-    per_repeat_ = read_fold_column(*folds.column, labels, ids_);
+    per_repeat_ = read_fold_column(*folds.column, labels, pool, ids_);
     description_ = fmt::format("{} fold{} from a column", per_repeat_, per_repeat_ == 1 ? "" : "s");
   } else if (folds.time) {
     first_training_fold_ = order_by_time(*folds.time, folds.gap, per_repeat_, labels, pool, ids_);
@@ -126,7 +129,7 @@ FoldPlan::FoldPlan(const Folds& folds, const Labels& labels, std::uint64_t seed,
 }
 
 void FoldPlan::deal(const Folds& folds, const Labels& labels, std::uint64_t seed,
-                    ThreadPool& pool) {
+                    const WatchedPool& pool) {
   const bool has_classes = !labels.classes().empty();
   Method method = folds.method;
   if (method == Method::automatic) method = has_classes ? Method::stratified : Method::shuffled;
@@ -138,7 +141,7 @@ void FoldPlan::deal(const Folds& folds, const Labels& labels, std::uint64_t seed
   std::optional<Groups> groups;
   const std::string_view units = folds.group ? "groups" : "queries";
   if (folds.group) {
-    groups = Groups::from_column(*folds.group, labels, "group");
+    groups = Groups::from_column(*folds.group, labels, "group", pool);
   } else if (!labels.query_bounds().empty()) {
     groups = Groups::from_queries(labels);
   }
@@ -162,16 +165,17 @@ void FoldPlan::deal(const Folds& folds, const Labels& labels, std::uint64_t seed
     }
   }
 
-  description_ = fmt::format("{} {} folds", per_repeat_, name(method));
+  description_ = fmt::format("{} {} folds", per_repeat_, Folds::method_name(method));
   if (groups) description_ += fmt::format(" of whole {}", units);
   if (repeats_ > 1) description_ += fmt::format(", repeated {} times", repeats_);
 }
 
-void FoldPlan::take_splits(const std::vector<RowSplit>& splits, ThreadPool& pool) {
+void FoldPlan::take_splits(const std::vector<RowSplit>& splits, const WatchedPool& pool) {
   per_repeat_ = static_cast<int>(splits.size());
   roles_.assign(rows_ * per_repeat_, unused);
   // In order, so that the error is always that of the first bad fold.
   for (Index fold = 0; fold < per_repeat_; ++fold) {
+    pool.step();
     mark_split(splits[fold], fold, Span<Role>(roles_).subspan(fold * rows_, rows_));
   }
   pool.run_ranges(rows_, grain, [&](Range rows, int) {

@@ -7,7 +7,7 @@
 
 #include "data/labels.hpp"
 #include "shardboost/folds.hpp"
-#include "shardboost/runtime/thread_pool.hpp"
+#include "training/watched_pool.hpp"
 
 namespace shardboost {
 
@@ -23,9 +23,9 @@ class FoldPlan {
   using Warn = std::function<void(const std::string&)>;
 
   /// Throws InputError or CellError for folds that cannot be made. Warns of rare classes, unless
-  /// `warn` is null.
-  FoldPlan(const Folds& folds, const Labels& labels, std::uint64_t seed, ThreadPool& pool,
-           const Warn& warn);
+  /// `warn` is null. The labels and the columns must have all rows of the table.
+  FoldPlan(const Folds& folds, const Labels& labels, std::uint64_t seed, ThreadPool& threads,
+           const Warn& warn, const std::function<void()>& on_step = nullptr);
 
   /// Repeats included: the folds of the first repeat come first.
   [[nodiscard]] int count() const { return per_repeat_ * repeats_; }
@@ -38,8 +38,8 @@ class FoldPlan {
   [[nodiscard]] const std::string& describe() const { return description_; }
 
  private:
-  void deal(const Folds& folds, const Labels& labels, std::uint64_t seed, ThreadPool& pool);
-  void take_splits(const std::vector<RowSplit>& splits, ThreadPool& pool);
+  void deal(const Folds& folds, const Labels& labels, std::uint64_t seed, const WatchedPool& pool);
+  void take_splits(const std::vector<RowSplit>& splits, const WatchedPool& pool);
 
   Index rows_;
   int per_repeat_;

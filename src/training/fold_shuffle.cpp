@@ -10,7 +10,7 @@ namespace shardboost {
 namespace {
 
 /// Fixed, as the result depends on it.
-constexpr Index block_rows = Index{1} << 15;
+constexpr Index shuffle_block_rows = Index{1} << 15;
 
 /// The cards of one stratum in one block.
 struct Hand {
@@ -65,17 +65,18 @@ void draw_folds(Span<std::int32_t> rows, Span<const Hand> hands, int folds, std:
 
 }  // namespace
 
-void shuffle_rows(const Labels& labels, const Shuffle& shuffle, ThreadPool& pool, FoldIds ids) {
+void shuffle_rows(const Labels& labels, const Shuffle& shuffle, const WatchedPool& pool,
+                  FoldIds ids) {
   const int folds = shuffle.folds;
   const std::uint64_t key = shuffle.key;
   const Index strata = (shuffle.stratified ? std::ssize(labels.classes()) : 1) + 1;
-  const Index blocks = divide_up(labels.rows(), block_rows);
+  const Index blocks = divide_up(labels.rows(), shuffle_block_rows);
   std::vector<Hand> hands(static_cast<std::size_t>(blocks * strata));
   const auto hands_of = [&](Index block) {
     return Span<Hand>(hands).subspan(block * strata, strata);
   };
-  pool.run_ranges(labels.rows(), block_rows, [&](Range rows, int) {
-    find_strata(labels, rows, ids, hands_of(rows.begin / block_rows));
+  pool.run_ranges(labels.rows(), shuffle_block_rows, [&](Range rows, int) {
+    find_strata(labels, rows, ids, hands_of(rows.begin / shuffle_block_rows));
   });
 
   // Blocks are served in random order, or a class with a row or so a block would not be shuffled.
@@ -92,8 +93,8 @@ void shuffle_rows(const Labels& labels, const Shuffle& shuffle, ThreadPool& pool
     }
   }
 
-  pool.run_ranges(labels.rows(), block_rows, [&](Range rows, int) {
-    const Index block = rows.begin / block_rows;
+  pool.run_ranges(labels.rows(), shuffle_block_rows, [&](Range rows, int) {
+    const Index block = rows.begin / shuffle_block_rows;
     draw_folds(ids.subspan(rows.begin, rows.size()), hands_of(block), folds,
                random::derive(key, static_cast<std::uint64_t>(block)));
   });

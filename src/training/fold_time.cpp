@@ -13,7 +13,7 @@ namespace {
 
 using Key = std::uint64_t;
 
-constexpr Index block_rows = 1 << 16;
+constexpr Index time_block_rows = 1 << 16;
 
 /// A row's time. All rows of a query have the time of its latest.
 class Times {
@@ -60,13 +60,13 @@ class Times {
 /// since only a few ranks are asked for.
 class RankedTimes {
  public:
-  RankedTimes(const Times& times, const Labels& labels, ThreadPool& pool)
-      : blocks_(divide_up(labels.rows(), block_rows)) {
+  RankedTimes(const Times& times, const Labels& labels, const WatchedPool& pool)
+      : blocks_(divide_up(labels.rows(), time_block_rows)) {
     std::vector<std::vector<Key>> scratch(pool.size());
-    pool.run_ranges(labels.rows(), block_rows, [&](Range rows, int worker) {
+    pool.run_ranges(labels.rows(), time_block_rows, [&](Range rows, int worker) {
       std::vector<double> values(rows.size());
       times.read(rows, values.data());
-      std::vector<Key>& keys = blocks_[rows.begin / block_rows];
+      std::vector<Key>& keys = blocks_[rows.begin / time_block_rows];
       keys.reserve(values.size());
       for (Index row = rows.begin; row < rows.end; ++row) {
         if (labels.counts(row)) keys.push_back(sort_key<Key>(values[row - rows.begin]));
@@ -124,7 +124,8 @@ std::vector<double> period_starts(const RankedTimes& ranked, Index rows, int fol
 }  // namespace
 
 std::vector<std::int32_t> order_by_time(const Column& time, double gap, int folds,
-                                        const Labels& labels, ThreadPool& pool, FoldIds ids) {
+                                        const Labels& labels, const WatchedPool& pool,
+                                        FoldIds ids) {
   const Times times(time, labels);
   const RankedTimes ranked(times, labels, pool);
   const std::vector<double> starts =
@@ -141,7 +142,7 @@ std::vector<std::int32_t> order_by_time(const Column& time, double gap, int fold
     return static_cast<std::int32_t>(std::ranges::upper_bound(bounds, value) - bounds.begin());
   };
   std::vector<std::int32_t> first_training_fold(labels.rows());
-  pool.run_ranges(labels.rows(), block_rows, [&](Range rows, int) {
+  pool.run_ranges(labels.rows(), time_block_rows, [&](Range rows, int) {
     std::vector<double> values(rows.size());
     times.read(rows, values.data());
     for (Index row = rows.begin; row < rows.end; ++row) {

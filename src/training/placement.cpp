@@ -4,12 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
+#include "runtime/host_resources.hpp"
 #include "tree/grower.hpp"
 
 namespace shardboost {
 namespace {
+
+constexpr double mebibyte = 1 << 20;
 
 std::set<int> folds_of(const std::vector<Task>& tasks) {
   std::set<int> folds;
@@ -40,11 +44,21 @@ std::string describe_tasks(const std::vector<Task>& tasks, const std::vector<int
 }  // namespace
 
 Placer::Placer(const Problem& problem, const DeviceSet& devices)
-    : problem_(problem), devices_(devices), pool_(devices) {
-  for (const ShardId shard : devices.shards()) {
-    repeats_a_device_ = repeats_a_device_ || position_of(devices.device(shard)) != shard.index();
-    free_bytes_.push_back(static_cast<double>(devices.stream(shard).free_memory()));
+    : problem_(problem),
+      devices_(devices),
+      pool_(devices),
+      first_shards_(problem.peers().bounds(devices.size())) {
+  const int neighbours = problem.peers().size_of_node();
+  if (!problem.holds_all_rows()) {
+    free_host_bytes_ = static_cast<double>(free_host_memory()) / neighbours;
   }
+  for (const ShardId shard : devices.shards()) {
+    const Device device = devices.device(shard);
+    repeats_a_device_ = repeats_a_device_ || position_of(device) != shard.index();
+    free_bytes_.push_back(static_cast<double>(devices.stream(shard).free_memory()) /
+                          (device.is_gpu() ? 1 : neighbours));
+  }
+  repeats_a_device_ = problem.peers().any(repeats_a_device_);
   const HistogramLayout layout(problem.binning.bins, problem.constraints);
   matrix_row_bytes_ =
       static_cast<double>(problem.binning.bins.planes + TileRows::row_bytes(layout.byte_tiles));
@@ -91,42 +105,71 @@ double Placer::bytes_needed(const std::vector<Task>& tasks, double share) const 
   return rows * share * row_bytes + matrices * histogram_bytes_needed(tasks);
 }
 
-std::optional<Placement> Placer::place_whole(const std::vector<Task>& tasks) {
-  if (repeats_a_device_) return {};
-  Placement placement{.tasks = std::vector<std::vector<Task>>(devices_.shards().size())};
+double Placer::bytes_of_fetched_rows() const {
+  if (problem_.peers().alone()) return 0;
+  double planes = problem_.binning.bins.planes;
+  for (const Binning& binning : problem_.fold_binnings) planes += binning.bins.planes;
+  return planes * static_cast<double>(problem_.labels().rows() + problem_.held.own().size());
+}
+
+std::vector<Task> Placer::own_tasks(const std::vector<Task>& tasks) const {
+  const int rank = problem_.peers().rank();
+  std::vector<Task> own;
+  for (Index k = 0; k < std::ssize(tasks); ++k) {
+    const Index shard = k % all_shards();
+    if (shard >= first_shards_[rank] && shard < first_shards_[rank + 1]) own.push_back(tasks[k]);
+  }
+  return own;
+}
+
+bool Placer::lease_devices(const std::vector<Task>& tasks, Placement& placement) {
+  const double fetched = bytes_of_fetched_rows();
+  if (fetched > free_host_bytes_) return false;
   for (const Task& task : tasks) {
     std::optional<DevicePool::Lease> lease = pool_.try_lease([&](Device device) {
       std::vector<Task> wanted = placement.tasks[position_of(device)];
       wanted.push_back(task);
-      return bytes_needed(wanted, 1) <= free_bytes_[position_of(device)];
+      return bytes_needed(wanted, 1) + (device.is_gpu() ? 0 : fetched) <=
+             free_bytes_[position_of(device)];
     });
-    if (!lease) return {};
+    if (!lease) return false;
     placement.tasks[position_of(lease->device())].push_back(task);
     placement.leases.push_back(std::move(*lease));
   }
+  return true;
+}
+
+std::optional<Placement> Placer::place_whole(const std::vector<Task>& tasks) {
+  if (repeats_a_device_) return {};
+  Placement placement{.tasks = std::vector<std::vector<Task>>(devices_.shards().size())};
+  if (!problem_.peers().all(lease_devices(own_tasks(tasks), placement))) return {};
   return placement;
+}
+
+double Placer::share_when_divided() const {
+  return static_cast<double>(problem_.held.own().size()) /
+         static_cast<double>(problem_.labels().rows() * devices_.size());
 }
 
 double Placer::bytes_needed_when_divided(const std::vector<Task>& tasks, ShardId shard) const {
   const auto sharing = std::ranges::count_if(devices_.shards(), [&](ShardId other) {
     return devices_.device(other) == devices_.device(shard);
   });
-  return static_cast<double>(sharing) * bytes_needed(tasks, 1.0 / devices_.size());
+  return static_cast<double>(sharing) * bytes_needed(tasks, share_when_divided());
 }
 
 bool Placer::can_divide_rows(const std::vector<Task>& tasks) const {
-  return std::ranges::all_of(devices_.shards(), [&](ShardId shard) {
+  return problem_.peers().all(std::ranges::all_of(devices_.shards(), [&](ShardId shard) {
     return bytes_needed_when_divided(tasks, shard) <= free_bytes_[shard.index()];
-  });
+  }));
 }
 
 Placement Placer::divide_rows(const std::vector<Task>& tasks) const {
-  constexpr double mebibyte = 1 << 20;
   for (const ShardId shard : devices_.shards()) {
     const double need = bytes_needed_when_divided(tasks, shard);
     if (need <= free_bytes_[shard.index()]) continue;
     const bool mostly_histograms =
-        histogram_bytes_needed(tasks) > bytes_needed(tasks, 1.0 / devices_.size()) / 2;
+        histogram_bytes_needed(tasks) > bytes_needed(tasks, share_when_divided()) / 2;
     throw DeviceError(fmt::format(
         "out of memory: this run needs {:.1f} MiB on {}, which has {:.1f} MiB free; {}",
         need / mebibyte, devices_.device(shard).name(), free_bytes_[shard.index()] / mebibyte,
@@ -136,19 +179,38 @@ Placement Placer::divide_rows(const std::vector<Task>& tasks) const {
   return {.divides_rows = true, .tasks = {devices_.shards().size(), tasks}};
 }
 
+std::string Placer::describe_devices(const Placement& placement) const {
+  const Peers& peers = problem_.peers();
+  double bytes = placement.divides_rows ? 0 : bytes_of_fetched_rows();
+  for (const std::vector<Task>& tasks : placement.tasks) {
+    if (!tasks.empty())
+      bytes += bytes_needed(tasks, placement.divides_rows ? share_when_divided() : 1);
+  }
+  const std::string own =
+      fmt::format("{}, in about {:.0f} MiB", devices_.name(), std::ceil(bytes / mebibyte));
+  if (peers.alone()) return "running on " + own;
+  return fmt::format("running on {} ranks; rank {} has {}", peers.size(),
+                     peers.launched_as(peers.rank()), own);
+}
+
 std::string Placer::describe(const Placement& placement,
                              const std::vector<int>& trial_numbers) const {
-  if (placement.divides_rows && devices_.size() > 1) {
-    return fmt::format("{} divide the rows for {}", devices_.name(),
+  const Peers& peers = problem_.peers();
+  if (placement.divides_rows) {
+    return fmt::format("{} divide the rows for {}",
+                       peers.alone() ? devices_.name() : fmt::format("{} devices", all_shards()),
                        describe_tasks(placement.tasks.front(), trial_numbers));
   }
-  std::vector<std::string> parts;
+  const std::string owner =
+      peers.alone() ? "" : fmt::format(" of rank {}", peers.launched_as(peers.rank()));
+  std::string own;
   for (const ShardId shard : devices_.shards()) {
     const std::vector<Task>& tasks = placement.tasks[shard.index()];
     if (tasks.empty()) continue;
-    parts.push_back(devices_.device(shard).name() + " has " + describe_tasks(tasks, trial_numbers));
+    own += fmt::format("; {}{} has {}", devices_.device(shard).name(), owner,
+                       describe_tasks(tasks, trial_numbers));
   }
-  return fmt::format("{}", fmt::join(parts, "; "));
+  return peers.concatenate(own).substr(2);
 }
 
 }  // namespace shardboost

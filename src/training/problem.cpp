@@ -9,7 +9,9 @@
 #include "data/objective_setup.hpp"
 #include "data/schema_inference.hpp"
 #include "runtime/phase_clock.hpp"
+#include "training/agreement.hpp"
 #include "training/defaults.hpp"
+#include "training/own_resources.hpp"
 #include "tree/tree_shape.hpp"
 
 namespace shardboost {
@@ -33,6 +35,7 @@ struct Request {
   const Observer& observer;
   bool holds_rows_out;
   const Model* earlier = nullptr;
+  bool has_folds = false;
 };
 
 Problem prepare(TrainingData data, const Parameters& given, Request request, PhaseClock& clock) {
@@ -41,12 +44,18 @@ Problem prepare(TrainingData data, const Parameters& given, Request request, Pha
     if (observer.on_note && !text.empty()) observer.on_note(text);
   };
   given.validate();
+  const Resources resources = own_resources(request.resources);
+  const Peers peers(resources.cluster);
+  if (data.table == nullptr && !peers.alone()) {
+    throw InputError("several processes need the table itself, since a dataset is binned already");
+  }
   Parameters parameters =
       request.earlier ? Continuation::parameters_for(*request.earlier, given) : given;
   clock.enter("checks");
-  auto pool = std::make_unique<ThreadPool>(host_threads(request.resources));
+  auto pool = std::make_unique<ThreadPool>(host_threads(resources));
   const LabelledTable& table = data.table ? *data.table : data.dataset->contents().labelled;
-  std::vector<Labels> tables{Labels::for_training(table, parameters.objective, *pool)};
+  std::vector<Labels> tables{
+      Labels::for_training(table, parameters.objective, *pool, {peers, request.has_folds})};
   const Labels& labels = tables.front();
   if (!parameters.objective) note(labels.describe_objective());
 
@@ -70,14 +79,35 @@ Problem prepare(TrainingData data, const Parameters& given, Request request, Pha
   };
   Binning binning =
       data.table ? bin_table() : binning_of_dataset(*data.dataset, labels, parameters);
+  HeldRows held;
+  held.add_table(labels, binning, resources.queries_may_span, pool->size());
   FeatureConstraints constraints(parameters, binning.schema);
-  return {.pool = std::move(pool),
+  return {.resources = resources,
+          .pool = std::move(pool),
           .given = given,
           .parameters = std::move(parameters),
           .tables = std::move(tables),
           .binning = std::move(binning),
+          .held = std::move(held),
           .constraints = std::move(constraints),
           .continuation = std::move(continuation)};
+}
+
+/// Every process makes all the folds, so it needs all rows of their column.
+std::unique_ptr<FoldPlan> make_folds(const Problem& problem, const Folds& folds,
+                                     const Observer& observer) {
+  const Labels& labels = problem.labels();
+  const auto plan = [&](const Folds& whole) {
+    return std::make_unique<FoldPlan>(whole, labels, problem.parameters.seed, *problem.pool,
+                                      observer.on_warning, observer.on_step);
+  };
+  if (problem.peers().alone()) return plan(folds);
+  ColumnSharer sharer({problem.peers(), true}, labels.part().own().size(), CellError::Source::data);
+  Folds whole = folds;
+  if (folds.group) whole.group = sharer.share(*folds.group, "group");
+  if (folds.time) whole.time = sharer.share(*folds.time, "time");
+  if (folds.column) whole.column = sharer.share(*folds.column, "fold column");
+  return plan(whole);
 }
 
 }  // namespace
@@ -88,28 +118,25 @@ Problem Problem::for_training(TrainingData data, const Parameters& parameters,
     throw InputError(
         "going on from a model needs the table itself, since a dataset is binned already");
   }
+  require_same_request(Peers(options.resources.cluster), parameters, options);
   const Observer& observer = options.observer;
   PhaseClock clock(nullptr, observer.on_phase, observer.on_step);
   Problem problem = prepare(
       data, parameters,
       {options.resources, observer, !options.validation.empty(), options.init_model}, clock);
-  const auto score_with_earlier_model = [&](const Table& table) {
-    if (!problem.continuation) return;
-    problem.continuation->add_table(
-        table, {.raw = true, .resources = options.resources, .on_step = observer.on_step});
-  };
-  if (data.table != nullptr) score_with_earlier_model(data.table->features);
   for (const LabelledTable& validation : options.validation) {
     clock.enter("checks");
     try {
       problem.tables.push_back(Labels::for_validation(validation, problem.labels(), *problem.pool));
-      check_labels(problem.tables.back(), problem.parameters);
-      problem.binning.add_validation(validation.features);
+      const Labels& labels = problem.tables.back();
+      check_labels(labels, problem.parameters);
+      labels.part().check([&] { problem.binning.add_validation(validation.features); });
+      problem.held.add_table(labels, problem.binning, options.resources.queries_may_span,
+                             problem.pool->size());
     } catch (CellError& error) {
       error.validation_set = static_cast<int>(&validation - options.validation.data());
       throw;
     }
-    score_with_earlier_model(validation.features);
   }
   clock.finish();
   return problem;
@@ -120,13 +147,14 @@ Problem Problem::for_folds(TrainingData data, const Parameters& parameters,
   if (options.strict_bins && data.table == nullptr) {
     throw InputError("strict_bins needs the table itself, since a dataset is binned already");
   }
+  require_same_request(Peers(options.resources.cluster), parameters, options);
   const Observer& observer = options.observer;
   PhaseClock clock(nullptr, observer.on_phase, observer.on_step);
-  Problem problem = prepare(data, parameters, {options.resources, observer, true}, clock);
+  Problem problem =
+      prepare(data, parameters, {options.resources, observer, true, nullptr, true}, clock);
   const Labels& labels = problem.labels();
   clock.enter("folds");
-  problem.folds = std::make_unique<FoldPlan>(options.folds, labels, parameters.seed, *problem.pool,
-                                             observer.on_warning);
+  problem.folds = make_folds(problem, options.folds, observer);
   if (observer.on_note) observer.on_note(problem.folds->describe());
 
   std::vector<Role> roles(options.strict_bins ? labels.rows() : 0);
@@ -137,9 +165,18 @@ Problem Problem::for_folds(TrainingData data, const Parameters& parameters,
     problem.fold_binnings.push_back(Binning::find(infer_schema(*data.table, counted, *problem.pool),
                                                   data.table->features, counted,
                                                   problem.parameters.max_bin, *problem.pool));
+    problem.held.align(labels, problem.fold_binnings.back(), problem.pool->size());
   }
   clock.finish();
   return problem;
+}
+
+void Problem::fetch_all_rows() {
+  if (holds_all_rows()) return;
+  std::vector<Binning*> binnings{&binning};
+  for (Binning& own : fold_binnings) binnings.push_back(&own);
+  held.fetch_all(labels(), binnings, pool->size());
+  fetched_all_rows = true;
 }
 
 int Problem::outputs() const { return outputs_of(parameters, labels()); }
@@ -150,7 +187,7 @@ std::vector<int> Problem::fold_numbers() const {
   return numbers;
 }
 
-DeviceSet Problem::choose_devices(const Resources& resources, Index fits) const {
+DeviceSet Problem::choose_devices(Index fits) const {
   // Roughly what one CPU core would need. Early stopping is taken to end after a few hundred
   // rounds.
   constexpr double seconds_per_cell_and_level = 1.5e-10;

@@ -9,11 +9,13 @@
 #include "training/binning.hpp"
 #include "training/continuation.hpp"
 #include "training/fold_plan.hpp"
+#include "training/held_rows.hpp"
 #include "tree/constraints.hpp"
 
 namespace shardboost {
 
-/// All that is settled on the host before any device works. Borrows the tables' memory.
+/// All that is settled on the host before any device works. Borrows the tables' memory. Each
+/// process of a cluster makes one from its own rows, and all come to the same decisions.
 struct Problem {
   static Problem for_training(TrainingData data, const Parameters& parameters,
                               const TrainOptions& options);
@@ -24,6 +26,7 @@ struct Problem {
   static constexpr int all_rows = -1;
 
   [[nodiscard]] const Labels& labels() const { return tables.front(); }
+  [[nodiscard]] const Peers& peers() const { return labels().part().peers(); }
   [[nodiscard]] Objective objective() const { return labels().objective(); }
   [[nodiscard]] int outputs() const;
   /// The number of sets of rows that a fit is scored on.
@@ -37,8 +40,15 @@ struct Problem {
   }
 
   /// The devices for growing this many models on the table.
-  [[nodiscard]] DeviceSet choose_devices(const Resources& resources, Index fits) const;
+  [[nodiscard]] DeviceSet choose_devices(Index fits) const;
 
+  /// Whether every process has the features of all rows, as one that grows whole folds needs.
+  [[nodiscard]] bool holds_all_rows() const { return peers().alone() || fetched_all_rows; }
+  /// Sees to that. All processes must call it.
+  void fetch_all_rows();
+
+  /// This process's share.
+  Resources resources;
   std::unique_ptr<ThreadPool> pool;
   /// As the user gave them.
   Parameters given;
@@ -47,6 +57,7 @@ struct Problem {
   /// Of the training table, and then of each validation table.
   std::vector<Labels> tables;
   Binning binning;
+  HeldRows held;
   FeatureConstraints constraints;
   /// None unless the run goes on from a model.
   std::optional<Continuation> continuation;
@@ -54,6 +65,7 @@ struct Problem {
   std::unique_ptr<const FoldPlan> folds = nullptr;
   /// Empty unless each fold has its own.
   std::vector<Binning> fold_binnings = {};
+  bool fetched_all_rows = false;
   /// For each shard. With less, deep levels are built from their rows alone, and in batches.
   Index histogram_bytes = Index{2} << 30;
 };

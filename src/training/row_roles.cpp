@@ -7,7 +7,7 @@
 namespace shardboost {
 namespace {
 
-constexpr Index block_rows = Index{1} << 16;
+constexpr Index role_block_rows = Index{1} << 16;
 
 Buffer<std::uint32_t> list_run(Stream& stream, Index first, Index count) {
   Buffer<std::uint32_t> list(stream, count);
@@ -20,18 +20,18 @@ Buffer<std::uint32_t> list_run(Stream& stream, Index first, Index count) {
 }
 
 Buffer<std::uint32_t> list_tested(Stream& stream, const Role* roles, Index rows) {
-  std::vector<Index> starts(divide_up(rows, block_rows) + 1);
-  stream.pool().run_ranges(rows, block_rows, [&](Range block, int /*worker*/) {
-    starts[block.begin / block_rows + 1] =
+  std::vector<Index> starts(divide_up(rows, role_block_rows) + 1);
+  stream.pool().run_ranges(rows, role_block_rows, [&](Range block, int /*worker*/) {
+    starts[block.begin / role_block_rows + 1] =
         std::count(roles + block.begin, roles + block.end, tested);
   });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
 
   const auto list = std::make_unique_for_overwrite<std::uint32_t[]>(starts.back());
-  stream.pool().run_ranges(rows, block_rows, [&](Range block, int /*worker*/) {
+  stream.pool().run_ranges(rows, role_block_rows, [&](Range block, int /*worker*/) {
     // No branch on the role, which cannot be predicted.
-    Index next = starts[block.begin / block_rows];
-    const Index end = starts[block.begin / block_rows + 1];
+    Index next = starts[block.begin / role_block_rows];
+    const Index end = starts[block.begin / role_block_rows + 1];
     for (Index row = block.begin; next < end; ++row) {
       list[next] = static_cast<std::uint32_t>(row);
       next += roles[row] == tested ? 1 : 0;
@@ -55,7 +55,7 @@ RowRoles::RowRoles(Stream& stream, const Problem& problem, const ShardRows& rows
         held_out[k].push_back(list_run(stream, rows.start(table), rows.part(table).size()));
       }
     } else {
-      stream.pool().run_ranges(part.size(), block_rows, [&](Range block, int /*worker*/) {
+      stream.pool().run_ranges(part.size(), role_block_rows, [&](Range block, int /*worker*/) {
         problem.folds->read_roles(folds[k], {part.begin + block.begin, part.begin + block.end},
                                   host.get() + block.begin);
       });

@@ -1,32 +1,34 @@
 #include "training/shard_rows.hpp"
 
-#include <algorithm>
-
 namespace shardboost {
 
-namespace {
-
-/// The first row from this one on that cuts no query.
-Index boundary_from(const Labels& table, Index row) {
-  const std::vector<Index>& bounds = table.query_bounds();
-  return bounds.empty() ? row : *std::ranges::lower_bound(bounds, row);
+ShardRows::ShardRows(const Problem& problem) {
+  for (const Labels& table : problem.tables) add({0, table.rows()}, {0, table.rows()});
 }
 
-}  // namespace
-
-ShardRows::ShardRows(const Problem& problem, int rank, int shards) {
-  for (const Labels& table : problem.tables) {
-    const Range even = even_part(table.rows(), shards, rank);
-    parts_.push_back({boundary_from(table, even.begin), boundary_from(table, even.end)});
-    starts_.push_back(starts_.back() + parts_.back().size());
+ShardRows::ShardRows(const Problem& problem, ShardId shard, int shards) {
+  for (std::size_t table = 0; table < problem.tables.size(); ++table) {
+    const Range own = problem.held.own(table);
+    const Range even = even_part(own.size(), shards, static_cast<Index>(shard.index()));
+    const Labels& labels = problem.tables[table];
+    add({boundary_from(labels, own.begin + even.begin),
+         boundary_from(labels, own.begin + even.end)},
+        problem.held.binned(table));
   }
+}
+
+void ShardRows::add(Range part, Range binned) {
+  parts_.push_back(part);
+  binned_parts_.push_back({part.begin - binned.begin, part.end - binned.begin});
+  starts_.push_back(starts_.back() + part.size());
 }
 
 BinnedMatrix ShardRows::bin(Stream& stream, const Binning& binning) const {
   BinnedMatrix matrix(stream, binning.bins, count());
   for (std::size_t table = 0; table < parts_.size(); ++table) {
-    std::visit([&](const auto& source) { matrix.fill(starts_[table], source, parts_[table]); },
-               binning.tables[table]);
+    std::visit(
+        [&](const auto& source) { matrix.fill(starts_[table], source, binned_parts_[table]); },
+        binning.tables[table]);
   }
   return matrix;
 }

@@ -10,8 +10,10 @@ namespace shardboost {
 /// validation table.
 class ShardRows {
  public:
-  /// For the shard at `rank` among `shards` that divide the rows.
-  ShardRows(const Problem& problem, int rank, int shards);
+  /// For a shard that works alone, on all rows. Its process must hold them.
+  explicit ShardRows(const Problem& problem);
+  /// For one of the `shards` that divide this process's own rows.
+  ShardRows(const Problem& problem, ShardId shard, int shards);
 
   [[nodiscard]] Index count() const { return starts_.back(); }
   /// Elements from one array over the rows to the next, so that each starts a cache line.
@@ -24,7 +26,11 @@ class ShardRows {
   [[nodiscard]] BinnedMatrix bin(Stream& stream, const Binning& binning) const;
 
  private:
+  void add(Range part, Range binned);
+
   std::vector<Range> parts_;
+  /// The same as `Binning::tables` count them.
+  std::vector<Range> binned_parts_;
   std::vector<Index> starts_{0};
 };
 

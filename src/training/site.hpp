@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "runtime/phase_clock.hpp"
@@ -13,10 +14,8 @@ namespace shardboost {
 /// What one shard keeps on its device from one run to the next, so that rows are binned once.
 class Site {
  public:
-  Site(const Problem& problem, const Shard& team)
-      : problem_(problem),
-        team_size_(team.communicator.size()),
-        rows_(problem, team.communicator.rank(), team_size_) {}
+  Site(const Problem& problem, int team_size, ShardRows rows)
+      : problem_(problem), team_size_(team_size), rows_(std::move(rows)) {}
 
   [[nodiscard]] int team_size() const { return team_size_; }
   [[nodiscard]] const ShardRows& rows() const { return rows_; }

@@ -1,14 +1,45 @@
 #include "metric/evaluator.hpp"
 #include "shardboost/training.hpp"
+#include "training/checkpointer.hpp"
 #include "training/engine.hpp"
+#include "training/together.hpp"
 
 namespace shardboost {
+namespace {
 
-TrainResult train(TrainingData data, const Parameters& parameters, const TrainOptions& options) {
-  const Problem problem = Problem::for_training(data, parameters, options);
-  const Schedule schedule = Schedule::from(problem.parameters, !options.validation.empty());
-  Engine engine(problem, problem.choose_devices(options.resources, 1), options.observer);
-  Outcome outcome = engine.grow(Progress::Stage::train, problem.parameters, schedule);
+/// Has the run start from the trees of `init_model`, and then from those of a checkpoint.
+void take_earlier_trees(Problem& problem, const LabelledTable& data, const TrainOptions& options,
+                        std::optional<Model> saved) {
+  std::vector<const Table*> tables{&data.features};
+  for (const LabelledTable& validation : options.validation) tables.push_back(&validation.features);
+  const PredictOptions predicting{
+      .raw = true, .resources = problem.resources, .on_step = options.observer.on_step};
+  std::optional<Continuation>& origin = problem.continuation;
+  if (origin) origin->score(tables, problem.tables, predicting);
+  if (!saved) return;
+  Continuation resumed(std::move(*saved), problem.binning.schema, problem.parameters);
+  resumed.score(tables, problem.tables, predicting, origin ? &*origin : nullptr);
+  problem.continuation = std::move(resumed);
+}
+
+TrainResult train_here(TrainingData data, const Parameters& parameters,
+                       const TrainOptions& options) {
+  if (options.checkpoint && data.table == nullptr) {
+    throw InputError("a checkpoint needs the table itself, since a dataset is binned already");
+  }
+  Problem problem = Problem::for_training(data, parameters, options);
+  Course course(Schedule::from(problem.parameters, !options.validation.empty()),
+                metrics_of(problem.parameters).back().higher_is_better);
+  std::optional<Checkpointer> checkpointer;
+  if (options.checkpoint) checkpointer.emplace(problem, options, *options.checkpoint);
+  if (data.table != nullptr) {
+    take_earlier_trees(problem, *data.table, options,
+                       checkpointer ? checkpointer->resume(course) : std::nullopt);
+  }
+
+  Engine engine(problem, problem.choose_devices(1), options.observer);
+  Outcome outcome = engine.grow(Progress::Stage::train, problem.parameters, std::move(course),
+                                checkpointer ? &*checkpointer : nullptr);
   engine.finish();
 
   const std::vector<MetricInfo> metrics = metrics_of(problem.parameters);
@@ -25,6 +56,12 @@ TrainResult train(TrainingData data, const Parameters& parameters, const TrainOp
     }
   }
   return result;
+}
+
+}  // namespace
+
+TrainResult train(TrainingData data, const Parameters& parameters, const TrainOptions& options) {
+  return together(options.resources, [&] { return train_here(data, parameters, options); });
 }
 
 }  // namespace shardboost

@@ -161,10 +161,10 @@ TEST_P(Determinism, AnyRoomForHistograms) {
   const LabelledTable data = make_table(3000, 20, true, 3);
   const Parameters parameters{.objective = Objective::softmax, .rounds = 2, .max_depth = 10};
   const Model expected = train(data, parameters, {.resources = {"cpu", 1}}).model;
-  Problem problem = Problem::for_training(data, parameters, {});
+  Problem problem = Problem::for_training(data, parameters, {.resources = GetParam()});
   for (const Index bytes : {0, 200'000, 1'000'000, 20'000'000}) {
     problem.histogram_bytes = bytes;
-    Engine engine(problem, problem.choose_devices(GetParam(), 1), {});
+    Engine engine(problem, problem.choose_devices(1), {});
     const Outcome outcome = engine.grow(Progress::Stage::train, problem.parameters, {2});
     EXPECT_TRUE(outcome.models.at(0) == expected) << bytes;
   }

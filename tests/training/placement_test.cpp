@@ -90,8 +90,7 @@ TEST_F(ShardPlacement, FiveFoldsTakeAtMost32BytesARowFoldAndOutputMoreThanAFit) 
   for (const Objective objective : objectives) {
     LabelledTable weighted = noisy_table(rows, objective);
     weighted.weight = doubles("w", uniforms(rows, 9));
-    const Problem folded =
-        Problem::for_folds(weighted, {.objective = objective, .max_depth = 2}, {});
+    Problem folded = Problem::for_folds(weighted, {.objective = objective, .max_depth = 2}, {});
     const auto peak_bytes = [&](Progress::Stage stage) {
       const DeviceSet gpu = simulated("cuda:1");
       Engine(folded, gpu, {}).grow(stage, folded.parameters, {.max_rounds = 2, .patience = 1});

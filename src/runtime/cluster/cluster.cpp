@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <new>
 #include <optional>
 #include <utility>
 
 #include "runtime/cluster/mpi_link.hpp"
+#include "runtime/cluster/peers.hpp"
 #include "runtime/cluster/placement.hpp"
 #include "runtime/collective/run.hpp"
 #include "runtime/device_list.hpp"
@@ -18,27 +20,14 @@ namespace {
 using detail::MpiLink;
 using detail::MpiSession;
 
-/// The vector or string of every process.
-template <class Elements>
-std::vector<Elements> gather(const Cluster& cluster, const Elements& own) {
-  std::vector<Elements> all;
-  run_on_shards(cluster, DeviceSet::cpu(1), [&](Shard process) {
-    const auto gathered = process.communicator.all_gather_host(own);
-    for (int rank = 0; rank < cluster.size(); ++rank) {
-      all.emplace_back(gathered.of(rank).begin(), gathered.of(rank).end());
-    }
-  });
-  return all;
-}
-
 const Process& own_process(const Cluster& cluster) {
   return cluster.processes()[static_cast<std::size_t>(cluster.rank())];
 }
 
-/// The same for the processes of this node, by local rank.
+/// The vector or string of each process of this node, by local rank.
 template <class Elements>
 std::vector<Elements> gather_on_node(const Cluster& cluster, const Elements& own) {
-  std::vector<Elements> all = gather(cluster, own);
+  std::vector<Elements> all = Peers(&cluster).gather(own);
   std::vector<Elements> on_node;
   for (std::size_t rank = 0; rank < all.size(); ++rank) {
     if (cluster.processes()[rank].node == own_process(cluster).node) {
@@ -56,7 +45,7 @@ Cluster::Cluster(std::unique_ptr<MpiLink> link)
     : link_(std::move(link)), processes_(link_->processes()) {
   const std::vector own = {detail::share_of_cores(gather_on_node(*this, allowed_cores()),
                                                   own_process(*this).local_rank, core_quota())};
-  const auto shares = gather(*this, own);
+  const auto shares = Peers(this).gather(own);
   for (std::size_t rank = 0; rank < shares.size(); ++rank) processes_[rank].cores = shares[rank][0];
 }
 
@@ -101,8 +90,8 @@ std::vector<std::vector<Device>> Cluster::divide(std::string_view text,
       if (device.is_gpu()) gpus += find_gpu(device, platform.inventory()).uuid + ' ';
     }
   });
-  return gather(*this, detail::share_of_devices(named, gather_on_node(*this, gpus),
-                                                own_process(*this).local_rank));
+  return Peers(this).gather(
+      detail::share_of_devices(named, gather_on_node(*this, gpus), own_process(*this).local_rank));
 }
 
 DeviceSet Cluster::devices(std::string_view text, int threads, const GpuPlatform& platform) const {
@@ -122,6 +111,9 @@ void Cluster::run(FunctionRef<void()> body) const {
   if (size() == 1) return body();
   try {
     body();
+  } catch (const std::bad_alloc&) {
+    link_->report("out of memory", false);
+    throw;
   } catch (const std::exception& error) {
     link_->report(error.what(), dynamic_cast<const InputError*>(&error) != nullptr);
     throw;

@@ -14,7 +14,7 @@ namespace shardboost::detail {
 namespace {
 
 /// What a rank tells the others about its device.
-struct Seat {
+struct GpuSeat {
   /// A hash; 0 if it has no address.
   std::size_t address;
   Index leader_rank;
@@ -27,10 +27,10 @@ std::size_t nonzero_hash(const T& elements) {
 }
 
 /// Numbers the leaders, and gives each rank its leader's number. Empty if they cannot be linked.
-std::vector<int> number_members(const std::vector<Seat>& seats) {
+std::vector<int> number_members(const std::vector<GpuSeat>& seats) {
   std::vector<int> members;
   std::set<std::size_t> addresses;
-  for (const Seat& seat : seats) {
+  for (const GpuSeat& seat : seats) {
     if (seat.leader_rank < std::ssize(members)) {
       members.push_back(members[static_cast<std::size_t>(seat.leader_rank)]);
       continue;
@@ -60,8 +60,8 @@ GpuExchange::GpuExchange(Run& run, int shard, Communicator& ranks)
   const int node = run.processes != nullptr ? run.processes->node() : 0;
   const auto address = network_ != nullptr ? network_->address(stream_, node) : std::nullopt;
   const std::array own = {
-      Seat{address ? nonzero_hash(*address) : 0, run.first_rank + run.leader(shard)}};
-  const std::vector<Seat> seats = ranks.all_gather_host(own).values;
+      GpuSeat{address ? nonzero_hash(*address) : 0, run.first_rank + run.leader(shard)}};
+  const std::vector<GpuSeat> seats = ranks.all_gather_host(own).values;
   std::vector<int> members = number_members(seats);
   if (members.empty() || !all_agree(ranks, network_->is_available() ? 1 : 0)) return;
 
@@ -119,7 +119,8 @@ void GpuExchange::together(const Call& call, FunctionRef<void()> start) {
 }
 
 void GpuExchange::wait_for_link() {
-  Patience patience(timeout_);
+  // Even the shortest sleep ends some 50 microseconds late, so only a stalled transfer gets one.
+  Patience patience(timeout_, std::chrono::milliseconds(200));
   while (!membership_.link->is_done()) {
     if (run_.gpu_link_failed) throw AbandonedCollective();
     if (patience.pause()) continue;

@@ -11,17 +11,19 @@ std::chrono::seconds collective_timeout();
 /// the time so far, so that a long wait takes no core and ends hardly later.
 class Patience {
  public:
-  explicit Patience(std::chrono::seconds limit) : limit_(limit) {}
+  explicit Patience(std::chrono::seconds limit,
+                    std::chrono::milliseconds sleep_after = std::chrono::milliseconds(4))
+      : limit_(limit), sleep_after_(sleep_after) {}
 
   /// Call between two polls. False once the limit has passed.
   [[nodiscard]] bool pause();
-  [[nodiscard]] bool is_sleeping() const { return waited_ > sleep_after; }
+  [[nodiscard]] bool is_sleeping() const { return waited_ > sleep_after_; }
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::milliseconds sleep_after{4};
 
   std::chrono::seconds limit_;
+  std::chrono::milliseconds sleep_after_;
   Clock::time_point last_ = Clock::now();
   Clock::duration waited_{};
 };

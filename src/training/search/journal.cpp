@@ -5,10 +5,13 @@
 #include <cerrno>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <system_error>
 
 #include "data/text.hpp"
-#include "training/search/fingerprint.hpp"
+#include "training/fingerprint.hpp"
+#include "training/first_process_file.hpp"
+#include "training/text_hash.hpp"
 
 namespace shardboost {
 namespace {
@@ -39,27 +42,27 @@ Journal::Journal(const std::filesystem::path& path, const Problem& problem)
         "a journal cannot tell one function from another; search without one, or "
         "with built-in objectives and metrics");
   }
-  const bool ends_a_line = read();
+  const std::string text = read_on_first_process(path, problem.peers());
+  read(text);
+  if (problem.peers().rank() != 0) return;
   file_.open(path, std::ios::app | std::ios::ate);
   if (!file_) {
     throw InputError(fmt::format("cannot write the journal {}: {}", quote(path.string()),
                                  std::generic_category().message(errno)));
   }
   if (file_.tellp() == 0) file_ << heading << '\n';
-  if (!ends_a_line) file_ << '\n';
+  if (!text.empty() && !text.ends_with('\n')) file_ << '\n';
 }
 
-bool Journal::read() {
-  std::ifstream file(path_);
+void Journal::read(const std::string& text) {
+  std::istringstream file(text);
   std::string line;
-  if (!std::getline(file, line)) return true;
+  if (!std::getline(file, line)) return;
   if (line != heading) {
     throw InputError(
         fmt::format("{} is not a journal of trials; name another file", quote(path_.string())));
   }
-  bool whole = !file.eof();
   while (std::getline(file, line)) {
-    whole = !file.eof();
     try {
       const Json entry = Json::parse(line);
       Trial trial{.parameters = {},
@@ -74,12 +77,11 @@ bool Journal::read() {
       continue;  // A kill cut the line short, so that trial runs again.
     }
   }
-  return whole;
 }
 
 std::string Journal::key_of(const Trial& trial, std::optional<double> rival) const {
   const Json identity{problem_hash_, parameters_of(trial), rival ? Json(*rival) : Json()};
-  return fmt::format("{:016x}", std::hash<std::string>()(identity.dump()));
+  return hash_text(identity.dump());
 }
 
 bool Journal::recall(Trial& trial, std::optional<double> rival) const {
@@ -91,6 +93,7 @@ bool Journal::recall(Trial& trial, std::optional<double> rival) const {
 }
 
 void Journal::add(const Trial& trial, std::optional<double> rival) {
+  if (!file_.is_open()) return;
   const Json entry{{"key", key_of(trial, rival)},
                    {"score", trial.score},
                    {"rounds", trial.rounds},

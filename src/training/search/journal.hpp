@@ -13,7 +13,7 @@ namespace shardboost {
 
 /// Finished trials, a line of JSON each, in a file that is only ever added to. A trial is found by
 /// all that decides its result: the rows, the folds, its parameters and the score that it must
-/// beat.
+/// beat. All processes make one and know the same trials, and the first has the file.
 class Journal {
  public:
   /// Throws InputError if the file is no journal or cannot be written.
@@ -25,11 +25,10 @@ class Journal {
 
  private:
   [[nodiscard]] std::string key_of(const Trial& trial, std::optional<double> rival) const;
-  /// Returns whether the last line is whole.
-  bool read();
+  void read(const std::string& text);
 
   std::filesystem::path path_;
-  std::size_t problem_hash_;
+  std::string problem_hash_;
   std::map<std::string, Trial> known_;
   std::ofstream file_;
 };

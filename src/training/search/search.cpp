@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <exception>
 #include <limits>
 
 #include "metric/evaluator.hpp"
+#include "training/agreement.hpp"
 #include "training/cross_validate.hpp"
 #include "training/search/journal.hpp"
 #include "training/search/sampler.hpp"
+#include "training/together.hpp"
 
 namespace shardboost {
 namespace {
@@ -19,9 +20,6 @@ namespace {
 /// A generation's trials learn only from earlier generations, and are dropped only for those. So
 /// they can run in any order, on any devices. The first generation is the start alone.
 constexpr int generation_size = 8;
-
-/// Ends the trials that are under way.
-struct OutOfTime : std::exception {};
 
 /// Whether a trial would still not reach the rival's loss if it gained as much again as it did in
 /// the second half of its rounds, and half as much more. Gains shrink with each doubling of the
@@ -74,12 +72,8 @@ class Search {
   }
 
   TuneResult run() {
-    try {
-      run_generation({{.parameters = problem_.parameters, .curve = {}}});
-      while (std::ssize(finished_) < budget_ && run_generation(propose())) continue;
-    } catch (const OutOfTime&) {
-      note(fmt::format("the time was up after {} trials", finished_.size()));
-    }
+    run_generation({{.parameters = problem_.parameters, .curve = {}}});
+    while (std::ssize(finished_) < budget_ && run_generation(propose())) continue;
     if (recalled_ > 0) note(fmt::format("took {} finished trials from the journal", recalled_));
     return conclude();
   }
@@ -116,7 +110,7 @@ class Search {
     return trials;
   }
 
-  /// Returns whether there were any.
+  /// Returns whether there were any, and the search may go on.
   bool run_generation(std::vector<Trial> trials) {
     rival_ = finished_.empty() ? std::nullopt : std::optional(best().score);
     std::vector<Trial> waiting;
@@ -129,10 +123,12 @@ class Search {
       }
     }
     while (!waiting.empty()) {
-      check_time();
+      if (all_stop()) return false;
       const std::vector<Parameters> parameters = parameters_of(waiting);
       const Index count = engine_.trials_at_once(parameters);
+      const Index expected = std::ssize(finished_) + count;
       run_side_by_side(Span(waiting.data(), count));
+      if (std::ssize(finished_) < expected && all_stop()) return false;
       waiting.erase(waiting.begin(), waiting.begin() + count);
     }
     return !trials.empty();
@@ -150,38 +146,48 @@ class Search {
             return is_hopeless(curve, rate, sign_, *rival_);
           };
     }
-    engine_.compare(parameters_of(trials), schedules, numbers,
-                    [&](int index, const Course& course) {
-                      if (!course.ended()) return check_time();
-                      Trial& trial = trials[index];
-                      if (trial.number == 0) course.check_scored(metric_.name);
-                      trial.curve = course.curve();
-                      trial.rounds = course.final_round();
-                      trial.dropped = course.given_up();
-                      trial.score = trial.curve[trial.rounds - 1];
-                      if (!std::isfinite(trial.score))
-                        trial.score = std::numeric_limits<double>::quiet_NaN();
-                      if (journal_) journal_->add(trial, rival_);
-                      finish(trial);
-                    });
+    const auto on_round = [&](int index, const Course& course) {
+      if (!course.ended()) return;
+      Trial& trial = trials[index];
+      if (trial.number == 0) course.check_scored(metric_.name);
+      trial.curve = course.curve();
+      trial.rounds = course.final_round();
+      trial.dropped = course.given_up();
+      trial.score = trial.curve[trial.rounds - 1];
+      if (!std::isfinite(trial.score)) trial.score = std::numeric_limits<double>::quiet_NaN();
+      if (journal_) journal_->add(trial, rival_);
+      finish(trial);
+    };
+    engine_.compare(
+        parameters_of(trials), schedules, numbers,
+        {.on_round = on_round, .should_stop = [&] { return asked_to_stop_ || late(); }});
   }
 
-  void check_time() const {
+  /// The first trial always finishes.
+  [[nodiscard]] bool late() const {
     const std::chrono::duration<double> spent = Clock::now() - start_;
-    if (!finished_.empty() && options_.seconds && spent.count() > *options_.seconds) {
-      throw OutOfTime();
-    }
+    return !finished_.empty() && options_.seconds && spent.count() > *options_.seconds;
+  }
+
+  /// Each process has a clock and an observer of its own, and any of them ends the search.
+  [[nodiscard]] bool all_stop() const {
+    if (problem_.peers().any(asked_to_stop_)) return true;
+    if (!problem_.peers().any(late())) return false;
+    note(fmt::format("the time was up after {} trials", finished_.size()));
+    return true;
   }
 
   void finish(Trial trial) {
     finished_.push_back(std::move(trial));
-    if (!observer_.on_round) return;
-    observer_.on_round({.stage = Progress::Stage::trials,
-                        .round = static_cast<int>(finished_.size()),
-                        .max_rounds = budget_,
-                        .stops_early = options_.seconds.has_value(),
-                        .metric = metric_.name,
-                        .score = best().score});
+    if (observer_.on_round) {
+      observer_.on_round({.stage = Progress::Stage::trials,
+                          .round = static_cast<int>(finished_.size()),
+                          .max_rounds = budget_,
+                          .stops_early = options_.seconds.has_value(),
+                          .metric = metric_.name,
+                          .score = best().score});
+    }
+    asked_to_stop_ = asked_to_stop_ || (observer_.should_stop && observer_.should_stop());
   }
 
   /// Trials keep no trees, so the best one is grown again; it takes the same course.
@@ -216,6 +222,7 @@ class Search {
   /// The best score of earlier generations.
   std::optional<double> rival_;
   int recalled_ = 0;
+  bool asked_to_stop_ = false;
 };
 
 }  // namespace
@@ -225,12 +232,16 @@ TuneResult search(const Problem& problem, Engine& engine, const TuneOptions& opt
 }
 
 TuneResult tune(TrainingData data, const Parameters& start, const TuneOptions& options) {
-  const Index trials = std::min(trial_budget(options), TuneOptions::default_trials);
-  const Problem problem = Problem::for_folds(data, start, options.cv);
-  Engine engine(problem,
-                problem.choose_devices(options.cv.resources, trials * problem.folds->count()),
-                options.cv.observer);
-  return search(problem, engine, options);
+  return together(options.cv.resources, [&] {
+    const Index trials = std::min(trial_budget(options), TuneOptions::default_trials);
+    Problem problem = Problem::for_folds(data, start, options.cv);
+    require_same_search(problem.peers(), options);
+    // Stopping ends the search, and not the growing of its best trial.
+    Observer observer = options.cv.observer;
+    observer.should_stop = nullptr;
+    Engine engine(problem, problem.choose_devices(trials * problem.folds->count()), observer);
+    return search(problem, engine, options);
+  });
 }
 
 }  // namespace shardboost

@@ -1,0 +1,76 @@
+#include "data/cut_sample.hpp"
+
+#include <algorithm>
+
+#include "data/random.hpp"
+
+namespace shardboost {
+namespace {
+
+/// One row from each run of `stride` rows, so that the cost follows the sample and not the table.
+/// The whole table decides which; these are the ones that this process has, as it counts them.
+std::vector<Index> sample_rows(const CountedRows& counted, Index wanted) {
+  const Index stride = divide_up(counted.count(), wanted);
+  const std::uint64_t key = random::key_for(0, random::Purpose::cuts);
+  const Range own = counted.part().own();
+  std::vector<Index> rows;
+  for (Index first = own.begin / stride * stride; first < own.end; first += stride) {
+    const Index row =
+        first + random::bits(key, static_cast<std::uint32_t>(first)) % stride - own.begin;
+    if (row >= 0 && row < own.size() && counted.has(row)) rows.push_back(row);
+  }
+  return rows;
+}
+
+bool reads_sparse(const FeatureReader& reader) { return reader.cells().sparse(); }
+
+}  // namespace
+
+CutSample::CutSample(const std::vector<FeatureReader>& readers, const CountedRows& counted,
+                     Index wanted)
+    : readers_(readers),
+      peers_(counted.part().peers()),
+      rows_(sample_rows(counted, wanted)),
+      size_(peers_.reduce(std::ssize(rows_), ReduceOp::sum)) {
+  if (std::ranges::none_of(readers, reads_sparse)) return;
+  sampled_.resize(counted.table_rows());
+  for (const Index row : rows_) sampled_[row] = true;
+}
+
+const std::vector<std::vector<double>>& CutSample::fetch(Span<const Index> features,
+                                                         ThreadPool& pool) {
+  values_.resize(features.size());
+  // Neighbouring features are fetched together, as far as that leaves work for all threads.
+  const Index group = std::min(divide_up(features.size(), pool.size()), most_neighbours);
+  pool.run_ranges(features.size(), group, [&](Range part, int /*worker*/) {
+    fetch_own(features.subspan(part.begin, part.size()), &values_[part.begin]);
+  });
+  peers_.trade([&](Message& out) { out.put(values_); },
+               [&](int /*rank*/, Message& in) {
+                 const auto theirs = in.next<decltype(values_)>();
+                 for (std::size_t k = 0; k < theirs.size(); ++k) {
+                   values_[k].insert(values_[k].end(), theirs[k].begin(), theirs[k].end());
+                 }
+               });
+  return values_;
+}
+
+void CutSample::fetch_own(Span<const Index> features, std::vector<double>* values) const {
+  const Span<const Index> rows(rows_);
+  std::vector<Index> dense;
+  for (Index k = 0; k < features.size(); ++k) {
+    const FeatureReader& reader = readers_[features[k]];
+    if (reads_sparse(reader)) {
+      take_entries(reader.cells(), [&](Index row) { return sampled_[row]; }, values[k]);
+    } else {
+      values[k].resize(rows.size());
+      dense.push_back(k);
+    }
+  }
+  for (Index first = 0; first < rows.size() && !dense.empty(); first += block_rows) {
+    const auto block = rows.subspan(first, std::min(block_rows, rows.size() - first));
+    for (const Index k : dense) readers_[features[k]].gather(block, &values[k][first]);
+  }
+}
+
+}  // namespace shardboost

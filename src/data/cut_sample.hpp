@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "data/counted_rows.hpp"
+#include "data/features.hpp"
+
+namespace shardboost {
+
+/// Sets `values` to a sparse column's entries in the rows that are `wanted`.
+template <class Wanted>
+void take_entries(const Cells& cells, const Wanted& wanted, std::vector<double>& values) {
+  values.clear();
+  for (Index entry = 0; const Index row : cells.listed_rows()) {
+    if (wanted(row)) values.push_back(cells.entry(entry));
+    ++entry;
+  }
+}
+
+/// The rows that cuts are found from, which are the same however processes divide the table.
+class CutSample {
+ public:
+  /// Rows that stay in the cache from one feature of a row-major table to the next.
+  static constexpr Index block_rows = 256;
+  /// The features that one thread fetches together.
+  static constexpr Index most_neighbours = 16;
+
+  /// Of about `wanted` rows. Borrows the readers.
+  CutSample(const std::vector<FeatureReader>& readers, const CountedRows& counted, Index wanted);
+
+  [[nodiscard]] Index size() const { return size_; }
+
+  /// The values of each feature on all processes, in any order and less those that sparse columns
+  /// leave out. Good until the next call.
+  const std::vector<std::vector<double>>& fetch(Span<const Index> features, ThreadPool& pool);
+
+ private:
+  void fetch_own(Span<const Index> features, std::vector<double>* values) const;
+
+  const std::vector<FeatureReader>& readers_;
+  Peers peers_;
+  std::vector<Index> rows_;
+  Index size_;
+  /// For each of this process's rows, if any column is sparse.
+  std::vector<bool> sampled_;
+  std::vector<std::vector<double>> values_;
+};
+
+}  // namespace shardboost
