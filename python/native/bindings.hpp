@@ -5,7 +5,8 @@
 /// Each adds its part of the module, from the file of its name.
 namespace shardboost::python {
 
-void bind_inputs(nanobind::module_& module);
+void bind_runtime(nanobind::module_& module);
+void bind_tables(nanobind::module_& module);
 void bind_parameters(nanobind::module_& module);
 void bind_model(nanobind::module_& module);
 void bind_predictor(nanobind::module_& module);

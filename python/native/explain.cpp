@@ -15,11 +15,9 @@ void prepare(Explainer* explainer, const Model& model, const Rounds& rounds) {
 }
 
 void explain(const Explainer& explainer, const Output<double>& out, const Table& table,
-             bool interactions, const std::optional<ArrayColumn>& offset,
-             const Resources& resources) {
-  const Offsets offsets(table, offset);
+             bool interactions, const MaybeColumn& offset, const Resources& resources) {
   const ExplainOptions options{.interactions = interactions,
-                               .offset = offsets.column(),
+                               .offset = for_rows(offset, table.rows),
                                .resources = resources,
                                .on_step = make_signal_check()};
   Gil().without([&] { explainer.explain_into(to_span(out), table, options); });

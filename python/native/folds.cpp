@@ -15,18 +15,15 @@ namespace {
 namespace nb = nanobind;
 
 using RowNumbers = nb::ndarray<const Index, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-using MaybeColumn = std::optional<ArrayColumn>;
 
 HeldFolds make_folds(Index rows, std::optional<int> count, std::string_view method, int repeats,
                      const MaybeColumn& group, const MaybeColumn& time, double gap,
                      const MaybeColumn& column,
                      const std::vector<std::pair<RowNumbers, RowNumbers>>& splits) {
   HeldFolds held;
-  const auto view = [&](const MaybeColumn& array) -> std::optional<Column> {
-    if (!array) return {};
-    Table table = view_columns(rows, {*array});
-    held.storage.push_back(table.storage);
-    return std::move(table.columns.front());
+  const auto view = [&](const MaybeColumn& role) {
+    if (role) held.storage.push_back(role->storage);
+    return for_rows(role, rows);
   };
   held.folds = {.count = count,
                 .method = Folds::parse_method(method),

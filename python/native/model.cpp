@@ -16,7 +16,8 @@ void bind_model(nb::module_& module) {
   using Path = std::filesystem::path;
   nb::class_<Feature>(module, "Feature")
       .def_ro("name", &Feature::name)
-      .def_ro("categorical", &Feature::categorical);
+      .def_ro("categorical", &Feature::categorical)
+      .def_ro("dates", &Feature::dates);
   nb::enum_<Importance>(module, "Importance")
       .value("weight", Importance::weight)
       .value("gain", Importance::gain)
@@ -26,6 +27,7 @@ void bind_model(nb::module_& module) {
   nb::class_<Schema>(module, "Schema")
       .def_ro("features", &Schema::features)
       .def_ro("named", &Schema::named)
+      .def_ro("absent_is_missing", &Schema::absent_is_missing)
       .def_ro("classes", &Schema::classes)
       .def_ro("numeric_classes", &Schema::numeric_classes);
   nb::class_<Model>(module, "Model")

@@ -24,7 +24,8 @@ NB_MODULE(_native, module) {
   module.attr("version") = SHARDBOOST_VERSION;
   nb::set_leak_warnings(false);  // A daemon thread may rightly hold a model at exit.
   nb::register_exception_translator(raise_os_error);
-  bind_inputs(module);
+  bind_runtime(module);
+  bind_tables(module);
   bind_parameters(module);
   bind_model(module);
   bind_predictor(module);

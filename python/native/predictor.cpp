@@ -2,31 +2,44 @@
 
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include <cmath>
 #include <limits>
 #include <string>
 
+#include "arrays.hpp"
 #include "bindings.hpp"
 #include "gil.hpp"
 #include "observer.hpp"
 #include "requests.hpp"
+#include "shardboost/training.hpp"
 
 namespace shardboost::python {
 namespace {
 
 namespace nb = nanobind;
 
+PredictOptions predict_options(const Table& table, bool raw, const MaybeColumn& offset,
+                               const Rounds& rounds, const Resources& resources) {
+  return {.raw = raw,
+          .offset = for_rows(offset, table.rows),
+          .rounds = to_range(rounds),
+          .resources = resources,
+          .on_step = make_signal_check()};
+}
+
 void predict(const Predictor& predictor, const Output<double>& out, const Table& table, bool raw,
-             const std::optional<ArrayColumn>& offset, const Rounds& rounds,
-             const Resources& resources) {
-  const Offsets offsets(table, offset);
-  const PredictOptions options{.raw = raw,
-                               .offset = offsets.column(),
-                               .rounds = to_range(rounds),
-                               .resources = resources,
-                               .on_step = make_signal_check()};
+             const MaybeColumn& offset, const Rounds& rounds, const Resources& resources) {
+  const PredictOptions options = predict_options(table, raw, offset, rounds, resources);
   Gil().without([&] { predictor.predict_into(to_span(out), table, options); });
+}
+
+nb::object predict_together(const std::vector<Predictor>& predictors, const Table& table, bool raw,
+                            const MaybeColumn& offset, const Rounds& rounds,
+                            const Resources& resources) {
+  const PredictOptions options = predict_options(table, raw, offset, rounds, resources);
+  return to_array(Gil().without([&] { return predict_mean(predictors, table, options); }));
 }
 
 void find_leaves(const Predictor& predictor, const Output<std::int32_t>& out, const Table& table,
@@ -129,6 +142,7 @@ void bind_predictor(nb::module_& module) {
           optional)
       .def("predict", predict, out, given, given, optional, optional, given)
       .def("leaves", find_leaves, out, given, optional, given);
+  module.def("predict_mean", predict_together, given, given, given, optional, optional, given);
   nb::class_<RowServer>(module, "RowServer")
       .def(nb::init<const Model&>())
       .def("predict", &RowServer::predict, out, given, given, optional, optional);

@@ -30,19 +30,4 @@ Span<T> to_span(const Output<T>& array) {
   return {array.data(), static_cast<Index>(array.size())};
 }
 
-/// Views a table's offsets, if it has any, for as long as it lives.
-class Offsets {
- public:
-  Offsets(const Table& table, const std::optional<ArrayColumn>& offset)
-      : view_(offset ? view_columns(table.rows, {*offset}) : Table{}) {}
-
-  [[nodiscard]] std::optional<Column> column() const {
-    if (view_.columns.empty()) return {};
-    return view_.columns[0];
-  }
-
- private:
-  Table view_;
-};
-
 }  // namespace shardboost::python

@@ -1,31 +1,31 @@
 #pragma once
 
-#include <nanobind/nanobind.h>
-
+#include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "shardboost/table.hpp"
 
-/// Views of numpy arrays, in place. Each table keeps the arrays that it views alive.
+/// Tables over what Python holds. Each keeps alive the memory that it views.
 namespace shardboost::python {
 
-/// A one-dimensional array of float32, of float64, or of int32 positions in `categories`.
-struct ArrayColumn {
-  std::string name;
-  nanobind::object values;
-  std::vector<std::string> categories;
+struct HeldColumn {
+  Column column;
+  Index rows = 0;
+  std::shared_ptr<const void> storage;
+
+  /// Throws InputError unless it has a value for each of the table's rows.
+  [[nodiscard]] const Column& for_rows(Index table_rows) const;
 };
 
-/// Unnamed columns, from a two-dimensional array of float32 or float64.
-Table view_matrix(nanobind::handle matrix);
+using MaybeColumn = std::optional<HeldColumn>;
 
-Table view_columns(Index rows, const std::vector<ArrayColumn>& columns);
+/// To be used while `column` lives.
+inline std::optional<Column> for_rows(const MaybeColumn& column, Index rows) {
+  return column ? std::optional(column->for_rows(rows)) : std::nullopt;
+}
 
-LabelledTable view_labelled(const Table& features, const ArrayColumn& target,
-                            const std::optional<ArrayColumn>& weight,
-                            const std::optional<ArrayColumn>& offset,
-                            const std::optional<ArrayColumn>& query);
+/// Keeps several things alive together.
+using Storages = std::vector<std::shared_ptr<const void>>;
 
 }  // namespace shardboost::python

@@ -13,10 +13,11 @@ from shardboost._folds import Folds, Gap, as_folds
 from shardboost._listeners import Callback, listening
 from shardboost._parameters import as_count, as_resources, from_keywords, to_keywords, with_custom
 from shardboost._results import CvResult, Trial, TuneResult, result_fields
+from shardboost._tables import Features
 
 
 def cv(
-    X: ArrayLike | Dataset,
+    X: Features | Dataset,
     y: ArrayLike | None = None,
     *,
     folds: Folds | None = None,
@@ -58,7 +59,7 @@ def cv(
     """
     settings = from_keywords(parameters)
     resources = as_resources(devices, threads)
-    data = as_training_data(X, y, weight, offset, query)
+    data = as_training_data(X, y, weight, offset, query, threads)
     plan = as_folds(X, data, folds, fold_method, repeats, group, time, gap, fold_column)
     folding = (plan, bool(refit), bool(strict_bins))
     with listening(callbacks, progress) as listeners:
@@ -67,7 +68,7 @@ def cv(
 
 
 def tune(
-    X: ArrayLike | Dataset,
+    X: Features | Dataset,
     y: ArrayLike | None = None,
     *,
     trials: int | None = None,
@@ -114,7 +115,7 @@ def tune(
         None if trials is None else as_count(trials, "trials"),
         None if seconds is None else float(seconds),
     )
-    data = as_training_data(X, y, weight, offset, query)
+    data = as_training_data(X, y, weight, offset, query, threads)
     plan = as_folds(X, data, folds, fold_method, repeats, group, time, gap, fold_column)
     folding = (plan, bool(refit), bool(strict_bins))
     with listening(callbacks, progress) as listeners:

@@ -1,15 +1,16 @@
 """The rows that a run trains on."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from shardboost import _native
-from shardboost._arrays import as_labelled, column_names
 from shardboost._listeners import listening
 from shardboost._parameters import as_resources, from_keywords
+from shardboost._roles import as_labelled
+from shardboost._tables import Features
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Dataset:
 
     def __init__(
         self,
-        X: ArrayLike,
+        X: Features,
         y: ArrayLike,
         *,
         weight: ArrayLike | None = None,
@@ -42,10 +43,10 @@ class Dataset:
     ) -> None:
         bins = int(from_keywords({"max_bin": max_bin}).get("max_bin") or 0)
         resources = as_resources("cpu", threads)
-        table, label_dtype = as_labelled(X, y, weight, offset, query)
+        table, label_dtype = as_labelled(X, y, weight, offset, query, threads=threads)
         with listening() as listeners:
             self._native = _native.Dataset.from_table(table, bins, resources, listeners)
-        self._data = TrainingData(self._native, label_dtype, column_names(X), np.array(y))
+        self._data = TrainingData(self._native, label_dtype, _names(table), np.array(y))
 
     @property
     def features(self) -> list[str]:
@@ -60,16 +61,22 @@ class Dataset:
     def __len__(self) -> int:
         return self._native.rows
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a Dataset cannot be pickled; share it among threads, or make one in each process"
+        )
+
     def __repr__(self) -> str:
         return f"<shardboost.Dataset: {len(self)} rows, {len(self.features)} features>"
 
 
 def as_training_data(
-    X: ArrayLike | Dataset,
+    X: Features | Dataset,
     y: ArrayLike | None,
     weight: ArrayLike | None,
     offset: ArrayLike | None,
     query: ArrayLike | None,
+    threads: int | None,
 ) -> TrainingData:
     if isinstance(X, Dataset):
         for name, value in {"y": y, "weight": weight, "offset": offset, "query": query}.items():
@@ -78,4 +85,10 @@ def as_training_data(
         return X._data
     if y is None:
         raise TypeError("y is required, unless X is a Dataset")
-    return TrainingData(*as_labelled(X, y, weight, offset, query), column_names(X), y)
+    table, label_dtype = as_labelled(X, y, weight, offset, query, threads=threads)
+    return TrainingData(table, label_dtype, _names(table), y)
+
+
+def _names(table: _native.LabelledTable) -> set[str] | None:
+    names = table.names
+    return None if names is None else set(names)

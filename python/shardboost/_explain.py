@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shardboost import _native
-from shardboost._arrays import as_offset
 from shardboost._parameters import as_resources
 from shardboost._predictor import Rounds, as_bounds
+from shardboost._roles import as_offset
 
 
 class Explainer:

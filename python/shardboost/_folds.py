@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shardboost import _native
-from shardboost._arrays import as_names, as_numbers
 from shardboost._dataset import Dataset, TrainingData
 from shardboost._parameters import as_count
+from shardboost._roles import as_names, as_numbers
+from shardboost._tables import Features
 
 
 class Splitter(Protocol):
@@ -26,7 +27,7 @@ _FORMS = "folds must be a whole number, a splitter, or pairs of training and tes
 
 
 def as_folds(
-    X: ArrayLike | Dataset,
+    X: Features | Dataset,
     data: TrainingData,
     folds: Folds | None,
     method: str,
@@ -45,7 +46,8 @@ def as_folds(
         raise TypeError(f"{_FORMS}, not {folds!r}")
     elif hasattr(folds, "split"):
         splitter: Any = folds
-        features = np.empty((rows, 0)) if isinstance(X, Dataset) else X
+        # A Dataset has no rows to show, and a stream has been read.
+        features = X if hasattr(X, "__getitem__") else np.empty((rows, 0))
         groups = {} if group is None else {"groups": group}
         splits = _as_splits(splitter.split(features, data.y, **groups), rows)
         group = None

@@ -13,6 +13,7 @@ from shardboost._explain import Explainer
 from shardboost._lazy import lazy
 from shardboost._parameters import to_keywords
 from shardboost._predictor import Predictor, Rounds
+from shardboost._tables import Features
 
 
 class Model:
@@ -49,7 +50,7 @@ class Model:
 
     def predict(
         self,
-        X: ArrayLike,
+        X: Features,
         offset: ArrayLike | None = None,
         *,
         raw: bool = False,
@@ -70,7 +71,7 @@ class Model:
 
     def leaves(
         self,
-        X: ArrayLike,
+        X: Features,
         *,
         rounds: Rounds = None,
         devices: str = "auto",
@@ -81,7 +82,7 @@ class Model:
 
     def shap(
         self,
-        X: ArrayLike,
+        X: Features,
         offset: ArrayLike | None = None,
         *,
         rounds: Rounds = None,
@@ -93,12 +94,12 @@ class Model:
         The shape is (rows, features + 1), in the order of `feature_names` and with the bias last.
         A model with an output for each class or quantile gives (rows, outputs, features + 1).
         """
-        table = self._predictor.table(X)
+        table = self._predictor.table(X, threads)
         return self._explainer.explain(table, offset, rounds, devices, threads, interactions=False)
 
     def shap_interactions(
         self,
-        X: ArrayLike,
+        X: Features,
         offset: ArrayLike | None = None,
         *,
         rounds: Rounds = None,
@@ -109,7 +110,7 @@ class Model:
 
         The diagonal has each feature's own part, and the last corner has the bias.
         """
-        table = self._predictor.table(X)
+        table = self._predictor.table(X, threads)
         return self._explainer.explain(table, offset, rounds, devices, threads, interactions=True)
 
     def importance(self, kind: str = "gain") -> dict[str, float]:
@@ -146,6 +147,8 @@ class Model:
         if schema.numeric_classes:
             # JSON reads whole numbers as integers, for a model whose dtype is not known.
             return np.array([json.loads(text) for text in schema.classes], dtype)
+        if dtype is not None and dtype.kind in "iu":
+            return np.array([int(text) for text in schema.classes], dtype)
         if dtype is not None and dtype.kind == "S":
             return np.array([text.encode() for text in schema.classes])
         return np.array(schema.classes)

@@ -11,17 +11,39 @@ from shardboost._listeners import Listeners
 version: str
 
 class Column:
-    def __init__(self, name: str, values: NDArray[Any], categories: list[str], /) -> None: ...
+    @staticmethod
+    def from_numbers(name: str, values: NDArray[Any], rounded: bool, /) -> Column: ...
+    @staticmethod
+    def from_codes(name: str, codes: NDArray[np.int32], categories: list[str], /) -> Column: ...
+    @staticmethod
+    def from_ticks(
+        name: str, ticks: NDArray[np.int64], per_second: int, dates: bool, /
+    ) -> Column: ...
+    @staticmethod
+    def from_table(table: Table, name: str, /) -> Column: ...
 
 class Table:
     rows: int
     @staticmethod
     def from_matrix(matrix: NDArray[Any], /) -> Table: ...
     @staticmethod
-    def from_columns(rows: int, columns: list[Column], /) -> Table: ...
+    def from_compressed(
+        by_rows: bool,
+        rows: int,
+        columns: int,
+        starts: NDArray[Any],
+        indices: NDArray[Any],
+        values: NDArray[Any],
+        /,
+    ) -> Table: ...
+    @staticmethod
+    def from_arrow(stream: object, only: set[str] | None, threads: int, /) -> Table: ...
+    @staticmethod
+    def from_columns(rows: int, columns: list[Column], named: bool, /) -> Table: ...
 
 class LabelledTable:
     rows: int
+    names: list[str] | None
     @staticmethod
     def from_parts(
         features: Table,
@@ -34,6 +56,14 @@ class LabelledTable:
 
 class Resources:
     def __init__(self, devices: str, threads: int, /) -> None: ...
+
+class Lease:
+    device: str
+    def end(self) -> None: ...
+
+class DevicePool:
+    def __init__(self, devices: str, leases_per_device: int | None, /) -> None: ...
+    def try_lease(self) -> Lease | None: ...
 
 class Parameters:
     def set(self, name: str, value: str, /) -> None: ...
@@ -56,6 +86,7 @@ class ParameterInfo:
 class Feature:
     name: str
     categorical: bool
+    dates: bool
 
 class Importance(enum.Enum):
     weight = 0
@@ -67,6 +98,7 @@ class Importance(enum.Enum):
 class Schema:
     features: list[Feature]
     named: bool
+    absent_is_missing: bool
     classes: list[str]
     numeric_classes: bool
 
@@ -178,6 +210,20 @@ class CvFields(TypedDict):
     model: Model | None
     report: Report
 
+def available_cores() -> int: ...
+def gpus() -> list[tuple[str, int, str, int, tuple[int, int], str]]: ...
+def partition_rows(
+    nodes: list[tuple[int, list[int]]], rows: int, node: int, gpu: int | None, /
+) -> tuple[int, int]: ...
+def predict_mean(
+    predictors: list[Predictor],
+    table: Table,
+    raw: bool,
+    offset: Column | None,
+    rounds: tuple[int, int] | None,
+    resources: Resources,
+    /,
+) -> NDArray[np.float64]: ...
 def export_xgboost(model: Model, path: str | PathLike[str], /) -> tuple[list[str], list[str]]: ...
 def parameter_table() -> list[ParameterInfo]: ...
 def set_objective(parameters: Parameters, function: Callable[..., object], /) -> None: ...

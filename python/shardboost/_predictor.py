@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shardboost import _native
-from shardboost._arrays import as_offset, as_table
 from shardboost._lazy import lazy
+from shardboost._pandas import is_pandas
 from shardboost._parameters import as_count, as_resources
+from shardboost._roles import as_offset
+from shardboost._tables import Features, as_table
 
 Rounds = int | range | tuple[int, int] | None
 _Bounds = tuple[int, int] | None
@@ -25,6 +27,8 @@ class Predictor:
         self._names = [feature.name for feature in model.schema.features]
         self._named = model.schema.named
         self._numeric = not any(feature.categorical for feature in model.schema.features)
+        self._dates = any(feature.dates for feature in model.schema.features)
+        self._absent_is_missing = model.schema.absent_is_missing
         self._columns = set(self._names) if self._named else None
         # What follows the rows in the shape of a result, for the response and for margins.
         widths = [self._tables.values_per_row(raw) for raw in (False, True)]
@@ -34,12 +38,13 @@ class Predictor:
     def _rows(self) -> _native.RowServer:
         return _native.RowServer(self._model)
 
-    def table(self, X: ArrayLike) -> _native.Table:
-        return as_table(X, only=self._columns)
+    def table(self, X: Features, threads: int | None) -> _native.Table:
+        cap = None if threads is None else as_count(threads, "threads")
+        return as_table(X, "X", self._columns, cap, dense=self._absent_is_missing)
 
     def predict(
         self,
-        X: ArrayLike,
+        X: Features,
         offset: ArrayLike | None,
         raw: bool,
         rounds: Rounds,
@@ -55,16 +60,16 @@ class Predictor:
                 out, row, raw, number, bounds
             ):
                 return out
-        table = self.table(X)
+        table = self.table(X, threads)
         out = np.empty((table.rows, *self._shapes[raw]))
         self._tables.predict(out, table, raw, as_offset(offset), bounds, resources)
         return out
 
     def leaves(
-        self, X: ArrayLike, rounds: Rounds, devices: str, threads: int | None
+        self, X: Features, rounds: Rounds, devices: str, threads: int | None
     ) -> NDArray[np.int32]:
         bounds = as_bounds(rounds)
-        table = self.table(X)
+        table = self.table(X, threads)
         out = np.empty((table.rows, self._tables.leaves_per_row(bounds)), np.int32)
         self._tables.leaves(out, table, bounds, as_resources(devices, threads))
         return out
@@ -73,7 +78,7 @@ class Predictor:
         """The features of a table of one row, in the model's order; None for any other table."""
         if type(X) is np.ndarray:
             return X if X.ndim == 2 and len(X) == 1 and X.dtype.kind == "f" else None
-        if not (hasattr(type(X), "iloc") and X.ndim == 2 and len(X) == 1):
+        if self._dates or not (is_pandas(X, "DataFrame") and len(X) == 1):
             return None
         values: NDArray[Any] = X.to_numpy()
         if values.dtype.kind not in "biufO":
@@ -89,6 +94,22 @@ class Predictor:
             return values
         items: list[Any] = values[0].tolist()
         return items
+
+
+def predict_mean(
+    predictors: list[Predictor],
+    X: Features,
+    offset: ArrayLike | None,
+    raw: bool,
+    rounds: Rounds,
+    devices: str,
+    threads: int | None,
+) -> NDArray[np.float64]:
+    """The models have the same features, so the table is read once."""
+    compiled = [predictor._tables for predictor in predictors]
+    bounds, resources = as_bounds(rounds), as_resources(devices, threads)
+    table = predictors[0].table(X, threads)
+    return _native.predict_mean(compiled, table, raw, as_offset(offset), bounds, resources)
 
 
 def as_bounds(rounds: Rounds) -> _Bounds:

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from shardboost import _native
 from shardboost._model import Model
+from shardboost._predictor import Rounds, predict_mean
+from shardboost._tables import Features
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +38,19 @@ class MetricScores:
 class FoldModels(list[Model]):
     """The model of each fold. Together they are an ensemble."""
 
-    def predict(self, X: ArrayLike, **options: Any) -> NDArray[np.float64]:
+    def predict(
+        self,
+        X: Features,
+        offset: ArrayLike | None = None,
+        *,
+        raw: bool = False,
+        rounds: Rounds = None,
+        devices: str = "auto",
+        threads: int | None = None,
+    ) -> NDArray[np.float64]:
         """The mean of the models' predictions. Takes what `Model.predict` does."""
-        total = self[0].predict(X, **options)
-        for model in self[1:]:
-            total += model.predict(X, **options)
-        total /= len(self)
-        return total
+        predictors = [model._predictor for model in self]
+        return predict_mean(predictors, X, offset, bool(raw), rounds, devices, threads)
 
 
 class _Report:

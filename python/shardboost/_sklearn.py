@@ -15,16 +15,18 @@ from shardboost._custom import Objective
 from shardboost._folds import Folds
 from shardboost._listeners import Callback
 from shardboost._results import CvResult
+from shardboost._tables import Features
 from shardboost._training import train
 
-_Self = TypeVar("_Self", bound="_Estimator")
+_Self = TypeVar("_Self", bound="Estimator")
 _RowSelf = TypeVar("_RowSelf", bound="_RowEstimator")
-_EvalSets = Sequence[tuple[ArrayLike, ArrayLike]] | None
-_PerSet = Sequence[ArrayLike | None] | None
+EvalSets = Sequence[tuple[Features, ArrayLike]] | None
+PerSet = Sequence[ArrayLike | None] | None
+_FIXED = {"booster": ["gbtree"], "tree_method": ["hist", "auto"], "missing": ["nan"]}
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class _Estimator(BaseEstimator):  # type: ignore[misc]
+class Estimator(BaseEstimator):  # type: ignore[misc]
     """None leaves a parameter at its default."""
 
     objective: Any = None
@@ -62,7 +64,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     device: str | None = None
     n_jobs: int | None = None
     # Taken so that code written for XGBoost runs. They choose what is always so here.
+    booster: str | None = None
     tree_method: str | None = None
+    missing: float | None = None
     enable_categorical: bool = True
     verbosity: int | None = None
 
@@ -72,8 +76,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         y: Any,
         objective: str,
         columns: dict[str, ArrayLike | None],
-        eval_set: _EvalSets,
-        eval_columns: dict[str, _PerSet],
+        eval_set: EvalSets,
+        eval_columns: dict[str, PerSet],
+        groups: ArrayLike | None = None,
     ) -> _Self:
         keywords = {**self._parameters(), **self._resources(), **columns, "progress": False}
         keywords["objective"] = self.objective or objective
@@ -84,15 +89,17 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             valid = self._validation_sets(eval_set or (), eval_columns)
             self.model_ = train(X, y, valid=valid, **keywords)
         else:
-            self.cv_result_ = cv(X, y, folds=self.folds, **keywords)
+            self.cv_result_ = cv(X, y, folds=self.folds, group=groups, **keywords)
             assert self.cv_result_.model is not None
             self.model_ = self.cv_result_.model
         return self
 
     def _parameters(self) -> dict[str, Any]:
         parameters: dict[str, Any] = self.get_params(deep=False)
-        if parameters.pop("tree_method") not in (None, "auto", "hist"):
-            raise ValueError(f'tree_method can only be "hist", not {self.tree_method!r}')
+        for name, same in _FIXED.items():
+            value = parameters.pop(name)
+            if value is not None and str(value) not in same:
+                raise ValueError(f"{name} can only be {same[0]}, not {value!r}")
         for name in (
             "folds",
             "importance_type",
@@ -111,7 +118,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return {"devices": self.device or "auto", "threads": None if all_cores else self.n_jobs}
 
     def _validation_sets(
-        self, eval_set: Sequence[tuple[ArrayLike, ArrayLike]], columns: dict[str, _PerSet]
+        self, eval_set: Sequence[tuple[Features, ArrayLike]], columns: dict[str, PerSet]
     ) -> list[dict[str, Any]]:
         sets = [{"X": self._features(X), "y": y} for X, y in eval_set]
         for name, values in columns.items():
@@ -124,10 +131,12 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return sets
 
     def _features(self, X: Any, *, reset: bool = False) -> Any:
-        """A frame passes as it is, with its text and categories."""
-        if hasattr(X, "columns"):
+        """What would lose its text, its mask or its GPU as a plain array passes as it is."""
+        if any(hasattr(X, name) for name in ("columns", "mask", "__cuda_array_interface__")):
             return validate_data(self, X, reset=reset, skip_check_array=True)
-        return validate_data(self, X, reset=reset, ensure_all_finite=False)
+        checks = {"accept_sparse": ["csc", "csr"], "ensure_all_finite": False}
+        dtype = None if isinstance(X, np.ndarray) else "numeric"
+        return validate_data(self, X, reset=reset, dtype=dtype, **checks)
 
     def _target(self, y: Any) -> Any:
         if y is None:
@@ -165,11 +174,12 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         tags.target_tags.required = True
         return tags
 
 
-class _RowEstimator(_Estimator):
+class _RowEstimator(Estimator):
     def _objective_for(self, y: Any) -> str:
         return "reg:squarederror"
 
@@ -180,17 +190,26 @@ class _RowEstimator(_Estimator):
         sample_weight: ArrayLike | None = None,
         *,
         base_margin: ArrayLike | None = None,
-        eval_set: _EvalSets = None,
-        sample_weight_eval_set: _PerSet = None,
-        base_margin_eval_set: _PerSet = None,
+        eval_set: EvalSets = None,
+        sample_weight_eval_set: PerSet = None,
+        base_margin_eval_set: PerSet = None,
+        X_val: Any = None,
+        y_val: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
         verbose: object = None,
     ) -> _RowSelf:
         """Trains `model_`.
 
         With `early_stopping_rounds`, the last of `eval_set` chooses the number of rounds. With no
         `eval_set`, as inside a pipeline or a grid search, cross-validation over `folds` does, and
-        the model is then trained on all rows.
+        the model is then trained on all rows; `groups` keeps rows together in those folds.
+
+        `X_val` and `y_val` are one more set, in the form that a pipeline's `transform_input` takes.
         """
+        if (X_val is None) != (y_val is None):
+            raise ValueError("give both of X_val and y_val, or neither")
+        if y_val is not None:
+            eval_set = [*(eval_set or ()), (X_val, y_val)]
         y = self._target(y)
         return self._fit(
             self._features(X, reset=True),
@@ -199,6 +218,7 @@ class _RowEstimator(_Estimator):
             {"weight": sample_weight, "offset": base_margin},
             eval_set,
             {"weight": sample_weight_eval_set, "offset": base_margin_eval_set},
+            groups,
         )
 
 
@@ -236,46 +256,3 @@ class Classifier(ClassifierMixin, _RowEstimator):  # type: ignore[misc]
         """A column for each of `classes_`."""
         found = self._predict(X, base_margin)
         return np.column_stack([1 - found, found]) if found.ndim == 1 else found
-
-
-class Ranker(_Estimator):
-    """Boosted trees that order the rows of each query."""
-
-    def fit(
-        self,
-        X: Any,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        *,
-        qid: ArrayLike | None = None,
-        group: ArrayLike | None = None,
-        eval_set: _EvalSets = None,
-        eval_qid: _PerSet = None,
-        eval_group: _PerSet = None,
-        sample_weight_eval_set: _PerSet = None,
-        verbose: object = None,
-    ) -> "Ranker":
-        """Trains `model_`, stopping early as `Regressor.fit` does.
-
-        Give either `qid`, each row's query, or `group`, the number of rows in each query.
-        """
-        if (qid is None) == (group is None):
-            raise ValueError("give one of qid and group")
-        if eval_group is not None:
-            eval_qid = [_queries_of(sizes) for sizes in eval_group]
-        return self._fit(
-            self._features(X, reset=True),
-            self._target(y),
-            "rank:ndcg",
-            {"weight": sample_weight, "query": _queries_of(group) if qid is None else qid},
-            eval_set,
-            {"weight": sample_weight_eval_set, "query": eval_qid},
-        )
-
-    def predict(self, X: Any) -> NDArray[np.float64]:
-        """Scores: within a query, the highest comes first."""
-        return self._predict(X, None)
-
-
-def _queries_of(sizes: Any) -> NDArray[np.int64]:
-    return np.repeat(np.arange(len(sizes), dtype=np.int64), sizes)

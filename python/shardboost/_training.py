@@ -7,22 +7,23 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shardboost import _native
-from shardboost._arrays import as_labelled
 from shardboost._dataset import Dataset, as_training_data
 from shardboost._listeners import Callback, listening
 from shardboost._model import Model
 from shardboost._parameters import as_resources, from_keywords
+from shardboost._roles import as_labelled
+from shardboost._tables import Features
 
 ValidationSet = (
-    tuple[ArrayLike, ArrayLike]
-    | tuple[ArrayLike, ArrayLike, ArrayLike | None]
-    | Mapping[str, ArrayLike | None]
+    tuple[Features, ArrayLike]
+    | tuple[Features, ArrayLike, ArrayLike | None]
+    | Mapping[str, Features | None]
 )
 _PARTS = ("X", "y", "weight", "offset", "query")
 
 
 def train(
-    X: ArrayLike | Dataset,
+    X: Features | Dataset,
     y: ArrayLike | None = None,
     *,
     weight: ArrayLike | None = None,
@@ -39,8 +40,8 @@ def train(
     """Trains a model.
 
     Args:
-        X: A numeric matrix, or a pandas frame. NaN and masked values are missing. Or a `Dataset`,
-            which has the next four already.
+        X: An array, a sparse matrix, or a frame of pandas, polars or Arrow. NaN, nulls and masked
+            values are missing. Or a `Dataset`, which has the next four already.
         y: A number, boolean or text label for each row.
         weight: A weight for each row, relative to the others.
         offset: Added to each row's margin. Prediction then needs one too.
@@ -63,12 +64,13 @@ def train(
     sets = _validation_sets(valid)
     settings = from_keywords(parameters)
     resources = as_resources(devices, threads)
-    data = as_training_data(X, y, weight, offset, query)
+    data = as_training_data(X, y, weight, offset, query, threads)
     validation = [
         as_labelled(
             **parts,
             prefix=f"valid[{number}] " if len(sets) > 1 else "validation ",
             only=data.columns,
+            threads=threads,
         )[0]
         for number, parts in enumerate(sets)
     ]
@@ -94,6 +96,8 @@ def _validation_sets(valid: Any) -> list[dict[str, Any]]:
 
 
 def _named_parts(one: Any) -> dict[str, Any]:
+    if any(isinstance(part, Dataset) for part in (one if isinstance(one, list | tuple) else [one])):
+        raise TypeError("valid cannot be a Dataset, which has bins of its own; give (X, y)")
     if isinstance(one, tuple | list) and len(one) in (2, 3):
         return dict(zip(_PARTS, one, strict=False))
     if isinstance(one, Mapping) and {"X", "y"} <= one.keys() <= set(_PARTS):

@@ -19,6 +19,8 @@ def packed_field(X: np.ndarray) -> np.ndarray:
 
 LAYOUTS: dict[str, Callable[[np.ndarray], Any]] = {
     "float32": lambda X: X.astype(np.float32),
+    "int8": lambda X: X.astype(np.int8),
+    "uint64": lambda X: X.astype(np.uint64),
     "fortran": np.asfortranarray,
     "reversed": lambda X: X[::-1, ::-1].copy()[::-1, ::-1],
     "sliced": lambda X: X.repeat(2, axis=0).repeat(3, axis=1)[::2, ::3],
@@ -78,13 +80,10 @@ def test_masked_values_are_missing(X: np.ndarray, y: np.ndarray, dtype: str) -> 
         (np.zeros(4), ValueError, "two axes"),
         (np.zeros((4, 2, 2)), ValueError, "two axes"),
         (np.zeros((4, 2), complex), TypeError, "complex128"),
-        (np.full((4, 2), "1"), TypeError, "real numbers"),
-        (np.zeros((4, 2), "datetime64[s]"), TypeError, "datetime64"),
         (np.zeros((3, 2)), ValueError, "y has 4 values, but its features have 3 rows"),
         (np.zeros((4, 0)), ValueError, "no feature"),
         (pd.DataFrame({"cut": [{}, {}, {}, {}]}), TypeError, 'column "cut".*astype'),
         (pd.DataFrame(np.eye(4, 2), columns=["twin", "twin"]), ValueError, "twin"),
-        (pa.table({"a": [1, 2, 3, 4]}), TypeError, "pandas frame"),
     ],
 )
 def test_bad_features_are_refused(X: Any, error: type[Exception], message: str) -> None:
