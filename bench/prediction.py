@@ -1,4 +1,4 @@
-"""Times prediction beside the installed peers: of a whole table, of one row, or of a CSV file.
+"""Times prediction beside the installed peers: of a table (dense, sparse or on a GPU), a row or a file.
 
 Each library predicts with its own model, trained as bench/run.py trains it. See docs/prediction.md.
 """
@@ -89,6 +89,73 @@ def time_tables(args: argparse.Namespace) -> None:
         report(f"{workload}, {len(x)} rows", times, "ms", 1e3)
 
 
+def time_gpu_arrays(args: argparse.Namespace) -> None:
+    """From a CuPy array to a binned dataset, and to predictions that stay on the GPU."""
+    cupy = importlib.import_module("cupy")
+
+    def finished(call: Callable[..., Any], *arguments: Any) -> None:
+        call(*arguments)
+        cupy.cuda.Device().synchronize()
+
+    for workload in args.workloads or WORKLOADS:
+        shape = SHAPES[workload]
+        x, y = map(cupy.asarray, generate(shape, int(shape.rows * args.scale), 0))
+        intake, prediction = {}, {}
+        for name, contender, model in trained(args, shape, x, y):
+            ours = isinstance(contender, ShardBoost)
+            dataset = contender.lib.Dataset if ours else contender.lib.QuantileDMatrix
+            predict = model.predict if ours else model.inplace_predict
+            intake[name] = best_time(partial(finished, dataset, x, y), args.repeats)
+            prediction[name] = best_time(partial(finished, predict, x), args.repeats)
+        report(f"{workload}, {len(x)} rows in", intake, "ms", 1e3)
+        report("and predicted", prediction, "ms", 1e3)
+
+
+def word_counts(rows: int, columns: int, words: int = 60) -> tuple[Any, np.ndarray]:
+    """Compressed rows whose columns are as unevenly common as the words of a language."""
+    rng = np.random.default_rng(0)
+    ranks = (columns ** rng.random(rows * words)).astype(np.int32) - 1
+    places = np.repeat(np.arange(rows, dtype=np.int32), words), rng.permutation(columns)[ranks]
+    matrix = importlib.import_module("scipy.sparse").csr_matrix
+    x = matrix((np.ones(len(ranks), np.float32), places), (rows, columns))
+    score = x @ rng.normal(size=columns)
+    return x, score + rng.logistic(size=rows) > np.median(score)
+
+
+def time_sparse(args: argparse.Namespace) -> None:
+    """shardboost has XGBoost's trees here, and LightGBM its own."""
+    rows, explained = int(2_000_000 * args.scale), 500
+    for columns in (2000, 200_000):
+        shape = Workload(rows, columns, 2)
+        x, y = word_counts(rows, columns)
+        sample = x[: args.train_rows], y[: args.train_rows]
+        xgboost = XGBoost(shape, "cpu", args.rounds)
+        booster = xgboost.fit(*sample)
+        with tempfile.TemporaryDirectory() as folder:
+            booster.save_model(Path(folder, "model.json"))
+            model = importlib.import_module("shardboost").load(Path(folder, "model.json"))
+        calls = {
+            "shardboost": (
+                partial(model.predict, devices=args.device),
+                partial(model.shap, devices=args.device),
+            ),
+            "xgboost": (lambda x, b=booster: b.inplace_predict(x.tocsr()), partial(contributions, xgboost.lib, booster)),
+        }
+        if "lightgbm" in args.only:
+            predict = KINDS["lightgbm"](shape, "cpu", args.rounds).fit(*sample).predict
+            calls["lightgbm"] = predict, partial(predict, pred_contrib=True)
+        for title, table, task in [("CSR", x, 0), ("CSC", x.tocsc(), 0), ("SHAP", x[:explained], 1)]:
+            times = {
+                name: best_time(partial(pair[task], table), args.repeats)
+                for name, pair in calls.items()
+            }
+            report(f"{title}, {table.shape[0]} x {columns} ", times, "ms", 1e3)
+
+
+def contributions(xgboost: Any, booster: Any, x: Any) -> np.ndarray:
+    return booster.predict(xgboost.DMatrix(x), pred_contribs=True)
+
+
 def time_rows(args: argparse.Namespace) -> None:
     shape = replace(WORKLOADS["tall"], depth=6)
     x, y = generate(shape, FEWEST_SCALED_ROWS, 0)
@@ -149,11 +216,11 @@ def run(command: list[Any]) -> tuple[float, float]:
 
 
 def main() -> None:
-    tasks = {"table": time_tables, "row": time_rows, "csv": time_csv}
+    tasks = {"table": time_tables, "sparse": time_sparse, "cupy": time_gpu_arrays, "row": time_rows, "csv": time_csv}
     installed = [name for name in LIBRARIES if importlib.util.find_spec(KINDS[name].module)]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=tasks)
-    parser.add_argument("workloads", nargs="*", help=f"for table; default: {', '.join(SHAPES)}")
+    parser.add_argument("workloads", nargs="*", help=f"for table and cupy; default: {', '.join(SHAPES)}")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--only", nargs="+", choices=installed, default=installed)
     parser.add_argument("--scale", type=float, help="of the rows; default: 0.1, on cuda 1")

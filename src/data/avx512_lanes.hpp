@@ -44,8 +44,8 @@ struct Lanes<float> {
     return _mm512_mask_add_epi32(wholes, lanes, wholes, _mm512_set1_epi32(amount));
   }
   /// Writes zero for the other lanes.
-  SB_TARGET_AVX512 static void store(std::uint16_t* to, Mask lanes, __m512i wholes) {
-    _mm256_storeu_epi16(to, _mm512_maskz_cvtepi32_epi16(lanes, wholes));
+  SB_TARGET_AVX512 static void store(std::uint8_t* to, Mask lanes, __m512i wholes) {
+    _mm_storeu_epi8(to, _mm512_maskz_cvtepi32_epi8(lanes, wholes));
   }
 };
 
@@ -74,8 +74,8 @@ struct Lanes<double> {
   SB_TARGET_AVX512 static __m512i add(Mask lanes, __m512i wholes, int amount) {
     return _mm512_mask_add_epi64(wholes, lanes, wholes, _mm512_set1_epi64(amount));
   }
-  SB_TARGET_AVX512 static void store(std::uint16_t* to, Mask lanes, __m512i wholes) {
-    _mm_storeu_epi16(to, _mm512_maskz_cvtepi64_epi16(lanes, wholes));
+  SB_TARGET_AVX512 static void store(std::uint8_t* to, Mask lanes, __m512i wholes) {
+    _mm_storeu_si64(to, _mm512_maskz_cvtepi64_epi8(lanes, wholes));
   }
 };
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "data/binner.hpp"
+#include "data/gpu_binner.hpp"
 
 namespace shardboost {
 namespace {
@@ -17,6 +18,9 @@ constexpr Index features_at_once = 256;
 void bin_rows(Stream& stream, const Binner& binner, Range table_rows, std::uint8_t* out,
               Index pitch) {
   if (table_rows.size() == 0) return;
+  if (binner.on_gpu() != nullptr && stream.device().is_gpu()) {
+    return binner.on_gpu()->bin(stream, table_rows, out, pitch);
+  }
   for (Index first = 0; first < binner.features(); first += features_at_once) {
     const Range features{first, std::min(binner.features(), first + features_at_once)};
     const Range planes = binner.planes_of(features);

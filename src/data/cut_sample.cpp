@@ -26,9 +26,10 @@ bool reads_sparse(const FeatureReader& reader) { return reader.cells().sparse();
 
 }  // namespace
 
-CutSample::CutSample(const std::vector<FeatureReader>& readers, const CountedRows& counted,
-                     Index wanted)
+CutSample::CutSample(const std::vector<FeatureReader>& readers, const GpuFeatures* gpu,
+                     const CountedRows& counted, Index wanted)
     : readers_(readers),
+      gpu_(gpu),
       peers_(counted.part().peers()),
       rows_(sample_rows(counted, wanted)),
       size_(peers_.reduce(std::ssize(rows_), ReduceOp::sum)) {
@@ -57,6 +58,7 @@ const std::vector<std::vector<double>>& CutSample::fetch(Span<const Index> featu
 
 void CutSample::fetch_own(Span<const Index> features, std::vector<double>* values) const {
   const Span<const Index> rows(rows_);
+  if (gpu_ != nullptr) return gpu_->gather(features, rows, values);
   std::vector<Index> dense;
   for (Index k = 0; k < features.size(); ++k) {
     const FeatureReader& reader = readers_[features[k]];

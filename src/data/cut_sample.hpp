@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "data/counted_rows.hpp"
-#include "data/features.hpp"
+#include "data/gpu_features.hpp"
 
 namespace shardboost {
 
@@ -25,8 +25,9 @@ class CutSample {
   /// The features that one thread fetches together.
   static constexpr Index most_neighbours = 16;
 
-  /// Of about `wanted` rows. Borrows the readers.
-  CutSample(const std::vector<FeatureReader>& readers, const CountedRows& counted, Index wanted);
+  /// Of about `wanted` rows. Borrows the readers, and `gpu`, which is null unless they are on one.
+  CutSample(const std::vector<FeatureReader>& readers, const GpuFeatures* gpu,
+            const CountedRows& counted, Index wanted);
 
   [[nodiscard]] Index size() const { return size_; }
 
@@ -38,6 +39,7 @@ class CutSample {
   void fetch_own(Span<const Index> features, std::vector<double>* values) const;
 
   const std::vector<FeatureReader>& readers_;
+  const GpuFeatures* gpu_;
   Peers peers_;
   std::vector<Index> rows_;
   Index size_;

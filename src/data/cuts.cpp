@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <numeric>
 
 #include "data/cut_sample.hpp"
@@ -130,8 +131,8 @@ std::vector<Index> cut_samples(CutSample& sample, Span<const Index> features, in
 }
 
 /// Cuts features between their extremes in all rows. A sample can miss a rare flag altogether.
-void cut_extremes(const std::vector<FeatureReader>& readers, Span<const Index> features,
-                  const CountedRows& counted, ThreadPool& pool,
+void cut_extremes(const std::vector<FeatureReader>& readers, const GpuFeatures* gpu,
+                  Span<const Index> features, const CountedRows& counted, ThreadPool& pool,
                   std::vector<std::vector<double>>& cuts) {
   constexpr Index block_rows = CutSample::block_rows;
   struct Extremes {
@@ -147,7 +148,13 @@ void cut_extremes(const std::vector<FeatureReader>& readers, Span<const Index> f
   std::vector<Index> dense;
   std::vector<double> entries;
   const Index own_count = counted.own_count();
-  for (Index k = 0; k < features.size(); ++k) {
+  if (gpu != nullptr) {
+    const auto pairs = gpu->extremes(features, [&](Index row) { return counted.has(row); });
+    for (Index k = 0; k < features.size(); ++k) {
+      found[0][k].include({pairs[k].first, pairs[k].second});
+    }
+  }
+  for (Index k = 0; k < features.size() && gpu == nullptr; ++k) {
     const Cells& cells = readers[features[k]].cells();
     if (!cells.sparse()) {
       dense.push_back(k);
@@ -192,6 +199,7 @@ BinMap find_bins(const Schema& schema, const std::vector<FeatureReader>& readers
     if (!schema.features[feature].categorical) features.push_back(feature);
   }
   std::vector<std::vector<double>> cuts(readers.size());
+  const auto gpu = gpu_of(readers) ? std::make_unique<GpuFeatures>(readers) : nullptr;
   // A feature is settled by the first sample that shows enough distinct values of it.
   struct Stage {
     Index rows;
@@ -202,12 +210,13 @@ BinMap find_bins(const Schema& schema, const std::vector<FeatureReader>& readers
       CutSample::most_neighbours * counted.part().peers().reduce(pool.size(), ReduceOp::max);
   for (const Stage stage : {Stage{64 * bins, 16 * bins}, Stage{256 * bins, 2}}) {
     if (features.empty()) break;
-    CutSample sample(readers, counted, stage.rows);
+    CutSample sample(readers, gpu.get(), counted, stage.rows);
     const std::vector<Index> distinct = cut_samples(sample, features, max_bin, at_once, pool, cuts);
     const bool all_rows = sample.size() == counted.count();
     std::erase_if(features, [&](Index k) { return all_rows || distinct[k] >= stage.enough; });
   }
-  if (!features.empty() && max_bin > 2) cut_extremes(readers, features, counted, pool, cuts);
+  if (!features.empty() && max_bin > 2)
+    cut_extremes(readers, gpu.get(), features, counted, pool, cuts);
   return {schema, std::move(cuts)};
 }
 

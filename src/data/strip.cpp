@@ -1,6 +1,7 @@
 #include "data/strip.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "data/avx512_lanes.hpp"
 
@@ -48,24 +49,53 @@ SB_TARGET_AVX512 __attribute__((flatten)) void read_with_avx512(const std::byte*
 
 #endif
 
+/// The same with vectors of 16 bytes, which every CPU has.
+template <class Real>
+void read_portably(const std::byte* first, std::ptrdiff_t stride, Index width, Index rows,
+                   Real* out) {
+  using Values [[gnu::vector_size(16)]] = Real;
+  constexpr int side = sizeof(Values) / sizeof(Real);
+  for (Index row = 0; row < rows; row += side) {
+    for (Index start = 0; start < width; start += side) {
+      const Index column = std::min(start, width - side);
+      Values square[side];
+      for (int k = 0; k < side; ++k) {
+        std::memcpy(&square[k], first + (row + k) * stride + column * sizeof(Real), sizeof(Values));
+      }
+      const auto store = [&](int k, Values values) {
+        std::memcpy(out + (column + k) * Strip<Real>::most_rows + row, &values, sizeof values);
+      };
+      if constexpr (side == 2) {
+        store(0, __builtin_shufflevector(square[0], square[1], 0, 2));
+        store(1, __builtin_shufflevector(square[0], square[1], 1, 3));
+      } else {
+        const auto front = [](Values a, Values b) {
+          return __builtin_shufflevector(a, b, 0, 4, 1, 5);
+        };
+        const auto back = [](Values a, Values b) {
+          return __builtin_shufflevector(a, b, 2, 6, 3, 7);
+        };
+        store(0, front(front(square[0], square[2]), front(square[1], square[3])));
+        store(1, back(front(square[0], square[2]), front(square[1], square[3])));
+        store(2, front(back(square[0], square[2]), back(square[1], square[3])));
+        store(3, back(back(square[0], square[2]), back(square[1], square[3])));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 template <class Real>
 void Strip<Real>::read(const Cells& first_column, Index width, Range rows) {
   const std::byte* const first = first_column.address(rows.begin);
   const std::ptrdiff_t stride = first_column.address(1) - first_column.address(0);
-  Index done = 0;
 #ifdef __x86_64__
   if (vector_isa() == VectorIsa::avx512) {
-    done = rows.size() - rows.size() % avx512::Lanes<Real>::count;
-    read_with_avx512(first, stride, width, done, columns[0]);
+    return read_with_avx512(first, stride, width, rows.size(), columns[0]);
   }
 #endif
-  for (Index row = done; row < rows.size(); ++row) {
-    for (Index k = 0; k < width; ++k) {
-      std::memcpy(&columns[k][row], first + row * stride + k * sizeof(Real), sizeof(Real));
-    }
-  }
+  read_portably(first, stride, width, rows.size(), columns[0]);
 }
 
 template struct Strip<float>;

@@ -86,10 +86,29 @@ class BinnedTrees::Thresholds {
   std::vector<std::uint32_t> bins_;
 };
 
+namespace {
+
+UsedFeatures find_used_features(const Model& model, const std::vector<std::vector<double>>& cuts) {
+  std::vector<bool> used = find_split_features(model);
+  if (!used.empty() && std::ranges::count(used, true) == 0) used[0] = true;
+  std::vector<std::int32_t> places(used.size(), UsedFeatures::unused);
+  Schema schema;
+  std::vector<std::vector<double>> own_cuts;
+  for (std::size_t feature = 0; feature < used.size(); ++feature) {
+    if (!used[feature]) continue;
+    places[feature] = static_cast<std::int32_t>(own_cuts.size());
+    schema.features.push_back(model.schema.features[feature]);
+    own_cuts.push_back(cuts[feature]);
+  }
+  return {std::move(places), BinMap(schema, std::move(own_cuts))};
+}
+
+}  // namespace
+
 BinnedTrees::BinnedTrees(const Model& model) : BinnedTrees(model, Thresholds(model)) {}
 
 BinnedTrees::BinnedTrees(const Model& model, const Thresholds& thresholds)
-    : map(model.schema, thresholds.cuts) {
+    : features(find_used_features(model, thresholds.cuts)) {
   branches.reserve(count_nodes(model));
   std::size_t numeric_splits = 0;
   for (const Tree& tree : model.trees) {
@@ -100,7 +119,7 @@ BinnedTrees::BinnedTrees(const Model& model, const Thresholds& thresholds)
         branches.push_back(Branch::leaf(static_cast<std::uint32_t>(branches.size()), node.value));
         continue;
       }
-      const FeatureBins& bins = map.features[node.feature];
+      const FeatureBins& bins = features.map.features[features.places[node.feature]];
       const std::uint32_t left = root + node.left;
       branches.push_back(bins.categorical
                              ? categorical_split(tree, node, left)
@@ -110,10 +129,11 @@ BinnedTrees::BinnedTrees(const Model& model, const Thresholds& thresholds)
       plain = plain && !bins.categorical && !bins.wide();
     }
   }
+  if (!sets.empty()) sets.resize(sets.size() + set_words_for(1 << 16));
 }
 
 Branch BinnedTrees::categorical_split(const Tree& tree, const TreeNode& node, std::uint32_t left) {
-  const FeatureBins& bins = map.features[node.feature];
+  const FeatureBins& bins = features.map.features[features.places[node.feature]];
   const auto first_word = static_cast<std::uint32_t>(sets.size());
   sets.resize(first_word + set_words_for(bins.count), node.missing_left ? ~0U : 0);
   for (int k = 0; k < node.category_count; ++k) {
@@ -126,6 +146,16 @@ std::size_t count_nodes(const Model& model) {
   std::size_t nodes = 0;
   for (const Tree& tree : model.trees) nodes += tree.nodes.size();
   return nodes;
+}
+
+std::vector<bool> find_split_features(const Model& model) {
+  std::vector<bool> used(model.schema.features.size());
+  for (const Tree& tree : model.trees) {
+    for (const TreeNode& node : tree.nodes) {
+      if (!node.is_leaf()) used[node.feature] = true;
+    }
+  }
+  return used;
 }
 
 int depth_of(const Tree& tree) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "shardboost/resources.hpp"
-#include "shardboost/runtime/device_set.hpp"
+#include "data/choose_devices.hpp"
 
 namespace shardboost {
 
@@ -9,8 +8,8 @@ namespace shardboost {
 /// many predictions do, so the last set with a GPU in it stays open for the next job that wants it.
 class BorrowedDevices {
  public:
-  /// A GPU would spare one CPU core about `core_seconds` of the job.
-  BorrowedDevices(const Resources& resources, double core_seconds);
+  BorrowedDevices(const Resources& resources, std::optional<Device> table_gpu,
+                  const Durations& work);
   ~BorrowedDevices();
   BorrowedDevices(const BorrowedDevices&) = delete;
   BorrowedDevices& operator=(const BorrowedDevices&) = delete;

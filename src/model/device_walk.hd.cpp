@@ -1,83 +1,61 @@
 #include "model/device_walk.hpp"
 
 #include <algorithm>
-#include <memory>
+#include <vector>
 
+#include "model/device_trees.hpp"
+#include "objective/respond_rows.hpp"
+#include "runtime/host_transfer.hpp"
 #include "shardboost/runtime/launch.hpp"
 
 namespace shardboost {
 namespace {
 
-/// The job's trees and one block of its rows, in the device's memory.
-class Blocks {
- public:
-  Blocks(const ShardJob& job, const BinnedTrees& trees, Index result_bytes_per_row)
-      : job_(job),
-        rows_(rows_for(job, trees.map.planes + result_bytes_per_row)),
-        branches_(job.stream, trees.branches),
-        sets_(job.stream, trees.sets),
-        entries_(job.stream, trees.entries),
-        matrix_(job.stream, trees.map, rows_) {}
-
-  [[nodiscard]] Index rows() const { return rows_; }
-  [[nodiscard]] BinnedForest forest() const {
-    return {matrix_.planes(), branches_.data(), sets_.data()};
-  }
-  [[nodiscard]] const TreeEntry* trees() const { return entries_.data() + job_.trees.begin; }
-
-  /// `launch` queues a block's work, `fetch` waits for its results, and `finish` uses them. Each
-  /// comes where the device has something else to do: a block is binned during the work on the one
-  /// before it, and travels while the one before that is finished.
-  void run(const Binner& binner, FunctionRef<void(Range)> launch, FunctionRef<void(Range)> fetch,
-           FunctionRef<void(Range)> finish) {
-    const Index count = divide_up(job_.rows.size(), rows_);
-    const auto on_block = [&](Index block, FunctionRef<void(Range)> action) {
-      if (block < 0 || block >= count) return;
-      const Index first = job_.rows.begin + block * rows_;
-      action({first, std::min(job_.rows.end, first + rows_)});
-    };
-    for (Index block = 0; block < count + 2; ++block) {
-      job_.step();
-      on_block(block, [&](Range rows) { matrix_.fill(0, binner, rows); });
-      on_block(block - 2, finish);
-      on_block(block - 1, fetch);
-      on_block(block, launch);
-    }
-  }
-
- private:
-  static Index rows_for(const ShardJob& job, Index row_bytes) {
-    // A block that fits one pinned buffer never waits for the kernel before it. But a GPU needs
-    // many rows to be busy, and a block must end soon for Ctrl-C to be seen.
-    constexpr Index best_bytes = Index{15} << 20;
-    constexpr Index most_bytes = Index{128} << 20;
-    constexpr Index busy_rows = 1 << 15;
-    const Index most_leaves = Index{1} << (job.stream.device().is_gpu() ? 32 : 24);
-    const Index rows =
-        std::min({std::max(best_bytes / row_bytes, busy_rows), most_bytes / row_bytes,
-                  most_leaves / std::max<Index>(1, job.trees.size())});
-    return std::min(job.rows.size(), std::max<Index>(64, rows));
-  }
-
-  const ShardJob& job_;
-  Index rows_;
-  Buffer<Branch> branches_;
-  Buffer<std::uint32_t> sets_;
-  Buffer<TreeEntry> entries_;
-  BinnedMatrix matrix_;
-};
-
-/// A block's results fill too few huge pages for all threads to have their own, and threads that
-/// first touch the same one queue for it. So each page is touched beforehand.
-template <class T>
-void touch_pages(const ShardJob& job, T* out, Index per_row) {
-  constexpr Index page = 4096 / sizeof(T);
-  T* const own = out + job.rows.begin * per_row;
-  job.stream.pool().run_ranges(job.rows.size() * per_row, 512 * page, [&](Range part, int worker) {
-    if (worker == 0) job.step();
-    for (Index place = part.begin; place < part.end; place += page) own[place] = 0;
-  });
+Index rows_in_a_block(const ShardJob& job, Index row_bytes) {
+  const Index most_bytes = Index{job.stream.device().is_gpu() ? 128 : 16} << 20;
+  const Index rows = std::min(most_bytes / row_bytes, rows_between_steps(job));
+  return std::min(job.rows.size(), std::max<Index>(64, rows));
 }
+
+/// Calls `launch(rows, bins, results)` for each block, to queue `width` results for each row.
+template <class T>
+void score_blocks(const ShardJob& job, const RowBinner& binner, Index block_rows, Index width,
+                  T* out, bool on_device, FunctionRef<void(Range, BinPlanes, T*)> launch) {
+  const bool in_place = on_device || job.stream.shares_host_memory();
+  RowBinner::Block bins(job.stream, binner, block_rows);
+  Buffer<T> results(job.stream, in_place ? 0 : block_rows * width);
+  for (Index first = job.rows.begin; first < job.rows.end; first += block_rows) {
+    job.step();
+    const Range rows{first, std::min(job.rows.end, first + block_rows)};
+    T* const own = out + first * width;
+    bins.fill(rows);
+    launch(rows, bins.planes(), in_place ? own : results.data());
+    if (in_place) continue;
+    const std::size_t bytes = rows.size() * width * sizeof(T);
+    // The first touch of new pages costs more than the copy, so all threads share it meanwhile.
+    zero_in_parallel(job.stream.pool(), own, bytes);
+    job.stream.download(own, results.data(), bytes);
+  }
+  job.stream.synchronize();
+}
+
+struct Respond {
+  MarginRows margins;
+  bool raw;
+  Link link;
+  Index width;
+  double* out;
+
+  SB_HOST_DEVICE auto operator()(Index /*batch*/) const {
+    return [*this](Index row) {
+      MarginRows own = margins;
+      own.rows = 1;
+      own.sums += row;
+      if (own.offsets != nullptr) own.offsets += row;
+      raw ? write_margin_rows(own, out + row * width) : respond_rows(link, own, out + row * width);
+    };
+  }
+};
 
 struct FindLeaves {
   BinnedForest forest;
@@ -101,54 +79,37 @@ struct FindLeaves {
 
 }  // namespace
 
-void predict_on_device(const ShardJob& job, const BinnedTrees& trees, const Binner& binner,
-                       const PredictionWriter& writer) {
-  Stream& stream = job.stream;
+void predict_on_device(const ShardJob& job, const BinnedTrees& trees, const RowBinner& binner,
+                       const PredictionWriter& writer, bool on_device) {
   const Index outputs = job.model.outputs();
-  Blocks blocks(job, trees, outputs * Index{sizeof(float)});
-  Buffer<float> sums(stream, blocks.rows() * outputs);
-  const auto fetched = std::make_unique_for_overwrite<float[]>(sums.size());
-
-  const auto launch = [&](Range rows) {
-    fill_margins(stream, job.model.intercepts, rows.size(), sums.data());
-    const Walk walk{.forest = blocks.forest(),
-                    .plain = trees.plain,
-                    .trees = blocks.trees(),
-                    .outputs = outputs,
-                    .rounds = job.trees.size() / outputs,
-                    .rows = rows.size(),
-                    .margins = sums.data(),
-                    .pitch = rows.size()};
-    if (!add_trees_staged(stream, walk, trees.map.planes)) add_trees(stream, walk);
+  const Index width = writer.response.outputs();
+  const Index block_rows =
+      rows_in_a_block(job, binner.planes() + outputs * Index{sizeof(float) + sizeof(double)});
+  const DeviceTrees own_trees(job, trees);
+  Buffer<float> sums(job.stream, block_rows * outputs);
+  std::vector<double> room(writer.offsets.given() ? block_rows : 0);
+  Buffer<double> offsets(job.stream, std::ssize(room));
+  const std::optional<Link> link = writer.response.link();
+  const auto launch = [&](Range rows, BinPlanes bins, double* results) {
+    own_trees.sum_on_gpu(bins, rows.size(), sums.data());
+    if (writer.offsets.read(rows, room.data()) != nullptr) offsets.upload(room);
+    for_each(job.stream, {.count = rows.size()},
+             Respond{writer.response.margins(sums.data(), rows.size(), rows.size(), offsets.data()),
+                     !link, link.value_or(Link::identity), width, results});
   };
-  const auto fetch = [&](Range rows) {
-    stream.download(fetched.get(), sums.data(), rows.size() * outputs * sizeof(float));
-  };
-  const auto finish = [&](Range rows) {
-    const Index grain = std::max<Index>(1024, divide_up(rows.size(), stream.pool().size()));
-    stream.pool().run_ranges(rows.size(), grain, [&](Range part, int /*worker*/) {
-      writer.write({rows.begin + part.begin, rows.begin + part.end}, fetched.get() + part.begin,
-                   rows.size());
-    });
-  };
-  touch_pages(job, writer.out, writer.response.outputs());
-  blocks.run(binner, launch, fetch, finish);
+  score_blocks<double>(job, binner, block_rows, width, writer.out, on_device, launch);
 }
 
-void find_leaves(const ShardJob& job, const BinnedTrees& trees, const Binner& binner,
-                 std::int32_t* out) {
+void find_leaves(const ShardJob& job, const BinnedTrees& trees, const RowBinner& binner,
+                 std::int32_t* out, bool on_device) {
   const Index count = job.trees.size();
-  Blocks blocks(job, trees, count * Index{sizeof *out});
-  Buffer<std::int32_t> leaves(job.stream, blocks.rows() * count);
-  const auto launch = [&](Range rows) {
+  const DeviceTrees own_trees(job, trees);
+  const auto launch = [&](Range rows, BinPlanes bins, std::int32_t* results) {
     for_each(job.stream, {.count = rows.size() * count},
-             FindLeaves{blocks.forest(), blocks.trees(), count, leaves.data()});
+             FindLeaves{own_trees.forest(bins), own_trees.entries(), count, results});
   };
-  const auto fetch = [&](Range rows) {
-    job.stream.download(out + rows.begin * count, leaves.data(), rows.size() * count * sizeof *out);
-  };
-  touch_pages(job, out, count);
-  blocks.run(binner, launch, fetch, [](Range /*rows*/) {});
+  const Index block_rows = rows_in_a_block(job, binner.planes() + count * Index{sizeof *out});
+  score_blocks<std::int32_t>(job, binner, block_rows, count, out, on_device, launch);
 }
 
 }  // namespace shardboost

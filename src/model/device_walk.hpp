@@ -2,23 +2,19 @@
 
 #include <cstdint>
 
-#include "data/binner.hpp"
-#include "model/binned_trees.hpp"
+#include "model/row_binner.hpp"
 #include "model/shard_job.hpp"
 
-/// Walks on a shard's device, block by block, so that it needs little memory for any table. The
-/// host bins the next block and finishes the last one meanwhile.
+/// Walks that end on a shard's device, block by block, so that they need little memory for any
+/// table. The results, which are the whole table's, are in that device's memory if `on_device`, and
+/// else in the host's.
 namespace shardboost {
 
-void predict_on_device(const ShardJob& job, const BinnedTrees& trees, const Binner& binner,
-                       const PredictionWriter& writer);
+/// For a GPU.
+void predict_on_device(const ShardJob& job, const BinnedTrees& trees, const RowBinner& binner,
+                       const PredictionWriter& writer, bool on_device);
 
-/// `out` is the whole table's.
-void find_leaves(const ShardJob& job, const BinnedTrees& trees, const Binner& binner,
-                 std::int32_t* out);
-
-/// `add_trees` for a GPU, with the rows' bins in shared memory. Does nothing and returns false if
-/// there are too many planes for that.
-bool add_trees_staged(Stream& stream, const Walk& walk, int planes);
+void find_leaves(const ShardJob& job, const BinnedTrees& trees, const RowBinner& binner,
+                 std::int32_t* out, bool on_device);
 
 }  // namespace shardboost

@@ -8,7 +8,9 @@
 #include "model/borrowed_devices.hpp"
 #include "model/cpu/predict_rows.hpp"
 #include "model/device_walk.hpp"
+#include "model/results.hpp"
 #include "model/stoppable_run.hpp"
+#include "model/streamed_walk.hpp"
 #include "model/walk_costs.hpp"
 #include "shardboost/runtime/distribution.hpp"
 
@@ -48,21 +50,25 @@ class Predictor::Compiled {
 
   void predict(Span<double> out, const Table& table, const PredictOptions& options) const {
     const Range trees = trees_of(model(), options.rounds);
-    const std::vector<FeatureReader> readers = match_features(model().schema, table);
-    const PredictionWriter writer{
-        {model(), options.raw}, {model(), options.offset, table.rows}, out.data()};
-    check_room(out.size(), table.rows, writer.response.outputs());
-    const cpu::RowSource source(model().schema, readers);
+    const ScoredRows input(model().schema, table);
+    const Response response(model(), options.raw);
+    OffsetReader offsets(model(), options.offset, table.rows);
+    check_room(out.size(), table.rows, response.outputs());
+    const cpu::RowSource source(model().schema, input.host_columns());
     const WalkCosts::Estimate cost = costs_.estimate(table.rows, trees.size(), source.in_place());
-    const bool by_row = cost.by_row < cost.binning + cost.by_tile;
+    const bool by_row = !input.host_columns().empty() && cost.by_row < cost.binning + cost.by_tile;
 
-    const double on_cpu = by_row ? cost.by_row : cost.binning + cost.by_tile;
-    const BorrowedDevices devices(options.resources, on_cpu - cost.binning);
-    std::optional<Binner> binner;
-    if (!by_row || devices.has_gpu()) binner.emplace(binned().map, readers);
+    const BorrowedDevices devices(options.resources, input.gpu(),
+                                  cost.durations(by_row, host_threads(options.resources)));
+    Results<double> results(out, input, devices.get());
+    const PredictionWriter writer{response, std::move(offsets), results.data()};
+    std::optional<RowBinner> binner;
+    if (!by_row || devices.has_gpu()) binner.emplace(binned().features, input);
     run(devices, table.rows, trees, options, [&](const ShardJob& job) {
-      if (job.stream.device().is_gpu()) {
-        predict_on_device(job, binned(), *binner, writer);
+      if (job.stream.device().is_gpu() && input.gpu()) {
+        predict_on_device(job, binned(), *binner, writer, results.on_device());
+      } else if (job.stream.device().is_gpu()) {
+        predict_through_gpu(job, binned(), *binner, writer);
       } else if (!by_row) {
         cpu::predict_rows(job, tile_walk_.of(binned()), *binner, writer);
       } else if (source.has_floats()) {
@@ -71,16 +77,22 @@ class Predictor::Compiled {
         cpu::predict_rows(job, double_walk_.of(model()), source, writer);
       }
     });
+    results.deliver();
   }
 
   void leaves(Span<std::int32_t> out, const Table& table, const PredictOptions& options) const {
     const Range trees = trees_of(model(), options.rounds);
     check_room(out.size(), table.rows, trees.size());
-    const Binner binner(binned().map, match_features(model().schema, table));
-    const BorrowedDevices devices(options.resources,
-                                  costs_.estimate(table.rows, trees.size(), true).by_row);
-    run(devices, table.rows, trees, options,
-        [&](const ShardJob& job) { find_leaves(job, binned(), binner, out.data()); });
+    const ScoredRows input(model().schema, table);
+    const RowBinner binner(binned().features, input);
+    const BorrowedDevices devices(options.resources, input.gpu(),
+                                  costs_.estimate(table.rows, trees.size(), true)
+                                      .durations_of_leaves(host_threads(options.resources)));
+    Results<std::int32_t> results(out, input, devices.get());
+    run(devices, table.rows, trees, options, [&](const ShardJob& job) {
+      find_leaves(job, binned(), binner, results.data(), results.on_device());
+    });
+    results.deliver();
   }
 
  private:

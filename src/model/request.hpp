@@ -25,6 +25,7 @@ class OffsetReader {
   /// Throws as `check_offset_given` does, and CellError at the first offset that is not finite.
   OffsetReader(const Model& model, const std::optional<Column>& offset, Index rows);
 
+  [[nodiscard]] bool given() const { return numbers_.has_value(); }
   /// Fills `room` and returns it; null if there are no offsets.
   const double* read(Range rows, double* room) const;
 

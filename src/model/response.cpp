@@ -1,19 +1,19 @@
 #include "model/response.hpp"
 
-#include "objective/respond.hpp"
-
 namespace shardboost {
 
 int Response::outputs() const {
   return raw_ ? model_.outputs() : response_count(traits(model_.parameters).link, model_.outputs());
 }
 
+std::optional<Link> Response::link() const {
+  return raw_ ? std::nullopt : std::optional(traits(model_.parameters).link);
+}
+
 void Response::write(const float* sums, Index stride, Index rows, const double* offsets,
                      double* out) const {
-  const MarginRows margins{model_.outputs(), rows,         sums,   stride,
-                           model_.centre,    model_.scale, offsets};
-  if (raw_) return write_margins(margins, out);
-  respond(traits(model_.parameters).link, margins, out);
+  const MarginRows own = margins(sums, stride, rows, offsets);
+  raw_ ? write_margins(own, out) : respond(traits(model_.parameters).link, own, out);
 }
 
 }  // namespace shardboost

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "objective/respond.hpp"
 #include "shardboost/model.hpp"
 
 namespace shardboost {
@@ -11,6 +12,12 @@ class Response {
 
   /// Values for each row.
   [[nodiscard]] int outputs() const;
+  /// None for margins.
+  [[nodiscard]] std::optional<Link> link() const;
+  [[nodiscard]] MarginRows margins(const float* sums, Index stride, Index rows,
+                                   const double* offsets) const {
+    return {model_.outputs(), rows, sums, stride, model_.centre, model_.scale, offsets};
+  }
   /// Row-major, from sums whose outputs are `stride` apart. `offsets` is null if there are none.
   void write(const float* sums, Index stride, Index rows, const double* offsets, double* out) const;
   /// For one row.

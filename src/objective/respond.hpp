@@ -17,14 +17,14 @@ struct MarginRows {
   /// Null if there are none.
   const double* offsets;
 
-  [[nodiscard]] double at(Index row, int output) const {
+  [[nodiscard]] SB_HOST_DEVICE double at(Index row, int output) const {
     const double margin = centre + scale * sums[output * stride + row];
     return offsets != nullptr ? margin + offsets[row] : margin;
   }
 };
 
 /// Of two classes, users see only the probability of the last.
-constexpr int response_count(Link link, int outputs) {
+SB_HOST_DEVICE constexpr int response_count(Link link, int outputs) {
   return link == Link::softmax && outputs == 2 ? 1 : outputs;
 }
 

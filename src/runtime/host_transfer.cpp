@@ -24,7 +24,7 @@ void for_each_piece(ThreadPool& pool, std::size_t bytes, const Body& body) {
 
 /// Long enough to repay a writer's work for each plane, unless that would leave threads idle.
 Index block_elements(const PlaneLayout& layout, int threads) {
-  constexpr Index cells_per_block = Index{64} << 10;
+  constexpr Index cells_per_block = Index{256} << 10;
   constexpr Index efficient_run = 256;
   constexpr Index blocks_per_thread = 4;
   const Index efficient = std::max(efficient_run, cells_per_block / layout.planes);

@@ -2,6 +2,7 @@
 #include <list>
 
 #include "data/choose_devices.hpp"
+#include "data/gpu_binner.hpp"
 #include "data/long_integers.hpp"
 #include "data/schema_inference.hpp"
 #include "training/binning.hpp"
@@ -51,10 +52,14 @@ Dataset::Dataset(const LabelledTable& data, const DatasetOptions& options) {
   Binning& binning = contents->binning;
   binning.warn_of_full_dictionaries(options.observer);
   warn_of_long_integers(data.features, options.observer, stream.pool());
-  contents->planes.resize(labels.rows() * binning.bins.planes);
-  bin_rows(stream, std::get<Binner>(binning.tables.front()), {0, labels.rows()},
-           contents->planes.data(), labels.rows());
-  binning.tables.front() = BinPlanes{contents->planes.data(), labels.rows()};
+  if (GpuBinner* on_gpu = std::get<Binner>(binning.tables.front()).on_gpu()) {
+    on_gpu->keep_bins();
+  } else {
+    contents->planes.resize(labels.rows() * binning.bins.planes);
+    bin_rows(stream, std::get<Binner>(binning.tables.front()), {0, labels.rows()},
+             contents->planes.data(), labels.rows());
+    binning.tables.front() = BinPlanes{contents->planes.data(), labels.rows()};
+  }
   contents_ = std::move(contents);
 }
 

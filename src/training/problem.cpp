@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "data/choose_devices.hpp"
+#include "data/gpu_binner.hpp"
 #include "data/long_integers.hpp"
 #include "data/objective_setup.hpp"
 #include "data/schema_inference.hpp"
@@ -12,7 +13,7 @@
 #include "training/agreement.hpp"
 #include "training/defaults.hpp"
 #include "training/own_resources.hpp"
-#include "tree/tree_shape.hpp"
+#include "training/run_costs.hpp"
 
 namespace shardboost {
 namespace {
@@ -188,20 +189,10 @@ std::vector<int> Problem::fold_numbers() const {
 }
 
 DeviceSet Problem::choose_devices(Index fits) const {
-  // Roughly what one CPU core would need. Early stopping is taken to end after a few hundred
-  // rounds.
-  constexpr double seconds_per_cell_and_level = 1.5e-10;
-  constexpr double cells_of_row_overhead = 16;
-  const int typical_rounds =
-      folds || tables.size() > 1 ? 600 : Parameters::rounds_without_validation;
-  constexpr std::uint32_t typical_deepest = 16;
-  const double depth =
-      std::min(TreeShape::of(parameters, labels().rows()).max_depth, typical_deepest);
-  const double core_seconds = seconds_per_cell_and_level * static_cast<double>(labels().rows()) *
-                              (binning.bins.planes + cells_of_row_overhead) * depth *
-                              static_cast<double>(fits * outputs()) *
-                              parameters.rounds.value_or(typical_rounds);
-  return shardboost::choose_devices(resources, core_seconds, fits);
+  const auto* binner = std::get_if<Binner>(&binning.tables.front());
+  const GpuBinner* on_gpu = binner != nullptr ? binner->on_gpu() : nullptr;
+  return shardboost::choose_devices(resources, estimate_run(*this, fits, host_threads(resources)),
+                                    on_gpu ? std::optional(on_gpu->device()) : std::nullopt);
 }
 
 }  // namespace shardboost

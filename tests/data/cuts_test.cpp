@@ -90,18 +90,24 @@ void expect_lower_bounds(const std::vector<double>& cuts) {
   }
   const Index count = std::ssize(values);
   values.resize(round_up(count, CutSearch<Real>::group));
-  std::vector<std::uint16_t> bins(values.size());
-  CutSearch<Real>(cuts).find(values.data(), count, bins.data());
-  EXPECT_EQ(bins[0], missing_bin);
-  for (Index k = 1; k < count; ++k) {
-    ASSERT_EQ(bins[k], 1 + std::ranges::lower_bound(cuts, double{values[k]}) - cuts.begin())
-        << values[k] << " among " << cuts.size() << " cuts";
+  for (const VectorIsa isa : {VectorIsa::portable, VectorIsa::avx2, VectorIsa::avx512}) {
+    std::vector<std::uint8_t> low(values.size());
+    std::vector<std::uint8_t> high(values.size());
+    CutSearch<Real>(cuts, isa).find(values.data(), count, low.data(), high.data());
+    for (Index k = 0; k < count; ++k) {
+      const Index below = std::ranges::lower_bound(cuts, double{values[k]}) - cuts.begin();
+      const Index bin = k == 0 ? missing_bin : 1 + below;
+      ASSERT_EQ(low[k] + bins_in_a_byte * high[k], bin)
+          << values[k] << " among " << cuts.size() << " cuts, " << name(isa);
+      ASSERT_EQ(bin_among(cuts, values[k]), bin);
+    }
   }
 }
 
 TEST(CutSearch, AgreesWithLowerBound) {
   std::vector<std::vector<double>> lists{
-      {-std::numeric_limits<double>::infinity(), -1e300, -1e-300, 0, 1e-300, 1e-44, 1e39, 1e300}};
+      {-std::numeric_limits<double>::infinity(), -1e300, -1e-300, 0, 1e-300, 1e-44, 1e39, 1e300},
+      {-1e300, -1, 0, 1e-40, 1, 1e39}};
   for (const int count : {0, 1, 2, 3, 15, 31, 32, 63, 64, 127, 128, 254, 255, 256, 4095}) {
     std::vector<double>& cuts = lists.emplace_back(uniforms(count, 3));
     for (double& cut : cuts) cut -= 0.5;

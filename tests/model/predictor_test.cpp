@@ -139,6 +139,44 @@ TEST_P(Predictors, ATableOfManyBlocksKeepsItsRowsInOrder) {
   }
 }
 
+TEST_P(Predictors, CompressedRowsAndColumnsGiveTheMarginsOfTheirDenseTable) {
+  constexpr Index rows = 700;
+  constexpr std::int32_t width = 300;
+  Model model = random.model({.features = width, .depth = 5, .rounds = 4, .words = false});
+  // Two features with enough thresholds for two bytes.
+  for (const Tree& tree :
+       random.model({.features = 2, .depth = 9, .values = 600, .early_leaves = 0}).trees) {
+    model.trees.push_back(tree);
+  }
+  for (const bool absent_is_missing : {false, true}) {
+    model.schema.absent_is_missing = absent_is_missing;
+    std::vector<float> dense(rows * width, absent_is_missing ? NAN : 0);
+    std::vector<std::int64_t> starts{0};
+    std::vector<std::int32_t> indices;
+    std::vector<float> values;
+    for (std::int32_t row = 0; row < rows; ++row) {
+      for (std::int32_t column = row % 50; column < width; column += row == 3 ? 1 : 50) {
+        indices.push_back(column);
+        values.push_back(row % 11 == 0 ? NAN : static_cast<float>(column < 2 ? row : row % 7));
+        dense[row * width + column] = values.back();
+      }
+      starts.push_back(std::ssize(values));
+    }
+    const CompressedMatrix matrix{rows, width, Span<const std::int64_t>(starts),
+                                  Span<const std::int32_t>(indices), Span<const float>(values)};
+    const Table in_place{.rows = rows, .columns = {}, .named = false, .csr = matrix};
+    const Predictor predictor(model);
+    const auto expected = walked_margins(model, Table::from_matrix(dense.data(), rows, width));
+    EXPECT_EQ(predictor.predict(in_place, margins()).values, expected);
+    EXPECT_EQ(predictor.predict(Table::from_csr(matrix), margins()).values, expected);
+    std::swap(indices[6], indices[7]);
+    std::swap(values[6], values[7]);
+    EXPECT_EQ(predictor.predict(in_place, margins()).values, expected) << "out of order";
+    indices.back() = width;
+    EXPECT_THAT(refusal([&] { return predictor.predict(in_place); }), HasSubstr("damaged"));
+  }
+}
+
 TEST_P(Predictors, AnExceptionFromOnStepEndsTheWorkOnTheCallersThread) {
   const Model model = random.model({});
   PredictOptions options = margins();
@@ -159,14 +197,14 @@ TEST(TileWalk, EachInstructionSetGivesTheSameSums) {
     table.rows = cpu::tile_rows;
     const std::vector<double> expected = walked_margins(model, table);
     const BinnedTrees trees(model);
-    const Binner binner(trees.map, match_features(model.schema, table));
+    const RowBinner binner(trees.features, ScoredRows(model.schema, table));
     for (const cpu::LevelWalk levels :
          {cpu::LevelWalk{}, cpu::level_walk_with_avx2(), cpu::level_walk_with_avx512()}) {
       const cpu::TileWalk walk(trees, levels);
       cpu::TileWalk::Scratch scratch(devices.stream(ShardId(0)), walk);
       std::vector<float> sums;
       for (const float start : model.intercepts) sums.insert(sums.end(), table.rows, start);
-      walk.add(binner, {0, table.rows}, {0, std::ssize(model.trees)},
+      walk.add(binner, {0, table.rows}, 0, {0, std::ssize(model.trees)},
                {sums.data(), table.rows, model.outputs()}, scratch);
       std::vector<double> by_row(sums.size());
       for (Index k = 0; k < std::ssize(sums); ++k) {

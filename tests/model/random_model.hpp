@@ -23,12 +23,14 @@ class RandomModels {
     /// The chance that a child is a leaf, unless it carries the tree to its full depth.
     double early_leaves = 0.25;
     double empty_leaves = 0;
+    /// Without them, no feature is categorical.
+    bool words = true;
   };
 
   Model model(const Shape& shape) {
     Model model;
     for (int k = 0; k < shape.features; ++k) {
-      Feature feature{.name = "x" + std::to_string(k), .categorical = k % 3 == 2};
+      Feature feature{.name = "x" + std::to_string(k), .categorical = shape.words && k % 3 == 2};
       for (int code = 0; feature.categorical && code < shape.values; ++code) {
         feature.categories.push_back("c" + std::to_string(1000 + code));
       }

@@ -26,16 +26,36 @@ struct Avx2 {
 
   /// A shuffle reads 16 entries, and gives zero for a place with its top bit set. The saturating
   /// addition sets that bit for all places outside the 16.
-  SB_WALK_STEP static void look_up(const std::uint8_t* table, int size, const Bytes* places,
-                                   Bytes* out) {
-    for (int way = 0; way < ways; ++way) out[way] = Bytes{};
-    Bytes start{};
-    for (int first = 0; first < size; first += 16, start += 16) {
-      const __m256i entries = _mm256_broadcastsi128_si256(
-          _mm_loadu_si128(reinterpret_cast<const __m128i*>(table + first)));
-      for (int way = 0; way < ways; ++way) {
-        const __m256i within = _mm256_adds_epu8(raw(places[way] - start), _mm256_set1_epi8(0x70));
-        out[way] |= bytes(_mm256_shuffle_epi8(entries, within));
+  template <int Tables>
+  SB_WALK_STEP static void look_up(const std::uint8_t* tables, Index pitch, int size,
+                                   const Bytes* places, Bytes (*out)[ways]) {
+    const auto entries = [=](int table, int first) SB_WALK_STEP {
+      return _mm256_broadcastsi128_si256(
+          _mm_loadu_si128(reinterpret_cast<const __m128i*>(tables + table * pitch + first)));
+    };
+    if (size <= 16) {
+      for (int table = 0; table < Tables; ++table) {
+        for (int way = 0; way < ways; ++way) {
+          out[table][way] = bytes(_mm256_shuffle_epi8(entries(table, 0), raw(places[way])));
+        }
+      }
+      return;
+    }
+    constexpr int together = 2;  // More would not fit the registers.
+    for (int way = 0; way < ways; way += together) {
+      Bytes found[Tables][together] = {};
+      Bytes rest[together] = {places[way], places[way + 1]};
+      for (int first = 0; first < size; first += 16) {
+        for (int k = 0; k < together; ++k) {
+          const __m256i within = _mm256_adds_epu8(raw(rest[k]), _mm256_set1_epi8(0x70));
+          for (int table = 0; table < Tables; ++table) {
+            found[table][k] |= bytes(_mm256_shuffle_epi8(entries(table, first), within));
+          }
+          rest[k] -= 16;
+        }
+      }
+      for (int table = 0; table < Tables; ++table) {
+        for (int k = 0; k < together; ++k) out[table][way + k] = found[table][k];
       }
     }
   }

@@ -32,8 +32,8 @@ struct Avx512 {
                                     _mm512_loadu_si512(table + 64));
   }
 
-  SB_WALK_STEP static void look_up(const std::uint8_t* table, int size, const Bytes* places,
-                                   Bytes* out) {
+  SB_WALK_STEP static void look_up_one(const std::uint8_t* table, int size, const Bytes* places,
+                                       Bytes* out) {
     if (size <= 64) {
       const __m512i entries = _mm512_loadu_si512(table);
       for (int way = 0; way < ways; ++way) {
@@ -47,6 +47,15 @@ struct Avx512 {
                                                 look_up_128(table, places[way]),
                                                 look_up_128(table + 128, places[way])));
       }
+    }
+  }
+
+  template <int Tables>
+  SB_WALK_STEP static void look_up(const std::uint8_t* tables, Index pitch, int size,
+                                   const Bytes* places, Bytes (*out)[ways]) {
+#pragma GCC unroll 4
+    for (int table = 0; table < Tables; ++table) {
+      look_up_one(tables + table * pitch, size, places, out[table]);
     }
   }
 

@@ -15,9 +15,10 @@
 namespace shardboost::cpu {
 
 /// A `LevelWalk`. `Isa` has the vector types `Bytes`, `SignedBytes` and `Floats`, and:
-///   look_up(table, size, places, out)  out[k] = table[places[k]], for `ways` vectors
-///   join(bytes, out)                   floats from four vectors of their bytes, in the order of...
-///   before_join(places)                ...the places that were given to this
+///   look_up<Tables>(tables, pitch, size, places, out)
+///                        out[t][k] = tables[t * pitch + places[k]], for `ways` vectors
+///   join(bytes, out)     floats from four vectors of their bytes, in the order of...
+///   before_join(places)  ...the places that were given to this
 template <class Isa>
 class LevelWalker {
  public:
@@ -58,6 +59,11 @@ class LevelWalker {
     return bytes;
   }
 
+  SB_WALK_STEP static void look_up(const std::uint8_t* table, int size, const Bytes* places,
+                                   Bytes (&out)[ways]) {
+    Isa::template look_up<1>(table, 0, size, places, &out);
+  }
+
   /// All ones where `condition` holds.
   template <class Condition>
   SB_WALK_STEP static Bytes where(Condition condition) {
@@ -86,15 +92,14 @@ class LevelWalker {
     const Index pitch = table_pitch(level.states);
     const std::uint8_t* tables = plan_.tables.data() + level.tables;
     const Index* planes = plan_.planes.data() + level.first_plane;
-    Bytes selectors[ways];
+    Bytes found[Level::span_high][ways];
+    Isa::template look_up<Level::span_high>(tables, pitch, level.states, states_, found);
+    const Bytes* selectors = found[Level::selector];
+    const Bytes* spans = found[Level::span_low];
+    const Bytes* right_states = found[Level::right_state];
     Bytes low[ways];
-    Bytes spans[ways];
-    Bytes right_states[ways];
     Bytes next[ways];
-    Isa::look_up(tables + Level::selector * pitch, level.states, states_, selectors);
     pick(planes, level.groups, selectors, low);
-    Isa::look_up(tables + Level::span_low * pitch, level.states, states_, spans);
-    Isa::look_up(tables + Level::right_state * pitch, level.states, states_, right_states);
     if (level.kind == Level::Kind::narrow) {
       for (int way = 0; way < ways; ++way) {
         const Bytes bin = is_missing_right(selectors[way]) ? low[way] - 1 : low[way];
@@ -104,7 +109,7 @@ class LevelWalker {
       Bytes high[ways];
       Bytes high_spans[ways];
       pick(planes + Index{level.groups} * planes_in_a_group, level.groups, selectors, high);
-      Isa::look_up(tables + Level::span_high * pitch, level.states, states_, high_spans);
+      look_up(tables + Level::span_high * pitch, level.states, states_, high_spans);
       for (int way = 0; way < ways; ++way) {
         const Bytes right = is_past(high[way], low[way], where(is_missing_right(selectors[way])),
                                     high_spans[way], spans[way]);
@@ -186,17 +191,17 @@ class LevelWalker {
       bit_places[way] = bins(split.offset, way) & 7;
     }
     Bytes bytes[ways];
-    Isa::look_up(set, set_bytes, byte_places, bytes);
+    look_up(set, set_bytes, byte_places, bytes);
     for (int pass = 1; pass < split.passes; ++pass) {
       Bytes later[ways];
-      Isa::look_up(set + pass * set_bytes, set_bytes, byte_places, later);
+      look_up(set + pass * set_bytes, set_bytes, byte_places, later);
       for (int way = 0; way < ways; ++way) {
         bytes[way] =
             bins(split.offset + plan_.pitch, way) == repeat(pass) ? later[way] : bytes[way];
       }
     }
     Bytes bits[ways];
-    Isa::look_up(bit_values.data(), 8, bit_places, bits);
+    look_up(bit_values.data(), 8, bit_places, bits);
     for (int way = 0; way < ways; ++way) right[way] = where((bytes[way] & bits[way]) == 0);
   }
 
@@ -205,11 +210,7 @@ class LevelWalker {
     Bytes places[ways];
     for (int way = 0; way < ways; ++way) places[way] = Isa::before_join(states_[way]);
     Bytes bytes[4][ways];
-#pragma GCC unroll 4
-    for (int byte = 0; byte < 4; ++byte) {
-      Isa::look_up(plan_.tables.data() + tree.first + byte * pitch, tree.states, places,
-                   bytes[byte]);
-    }
+    Isa::template look_up<4>(plan_.tables.data() + tree.first, pitch, tree.states, places, bytes);
     for (int way = 0; way < ways; ++way) {
       Floats values[4];
       Isa::join(bytes[0][way], bytes[1][way], bytes[2][way], bytes[3][way], values);

@@ -8,7 +8,7 @@
 /// A CPU shard's threads each take a batch of rows all the way from the table to its predictions.
 namespace shardboost::cpu {
 
-void predict_rows(const ShardJob& job, const TileWalk& walk, const Binner& binner,
+void predict_rows(const ShardJob& job, const TileWalk& walk, const RowBinner& binner,
                   const PredictionWriter& writer);
 
 /// `Real` is the type of the source's values.

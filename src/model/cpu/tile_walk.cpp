@@ -6,22 +6,6 @@
 namespace shardboost::cpu {
 namespace {
 
-std::vector<Range> find_used_features(const BinnedTrees& binned) {
-  std::vector<bool> used(binned.map.planes);
-  for (std::uint32_t node = 0; node < binned.branches.size(); ++node) {
-    if (binned.branches[node].left != node) used[binned.branches[node].plane] = true;
-  }
-  std::vector<Range> runs;
-  for (Index feature = 0; feature < std::ssize(binned.map.features); ++feature) {
-    if (!used[binned.map.features[feature].plane]) continue;
-    // A binner reads neighbouring columns together, so a short gap is not worth skipping.
-    constexpr Index shortest_gap = 16;
-    if (runs.empty() || feature - runs.back().end >= shortest_gap) runs.push_back({feature, 0});
-    runs.back().end = feature + 1;
-  }
-  return runs;
-}
-
 /// Rows take their steps in turn, which hides the latency of each.
 template <bool Plain>
 void walk_on(const BinnedForest forest, const std::uint32_t* starts, const std::uint8_t* states,
@@ -56,26 +40,23 @@ TileWalk::Scratch::Scratch(Stream& stream, const TileWalk& walk)
 TileWalk::TileWalk(const BinnedTrees& binned, LevelWalk level_walk)
     : binned_(binned),
       level_walk_(level_walk),
-      plan_(binned.map, {{.pitch = tile_rows}, binned.branches.data(), binned.sets.data()},
+      plan_(binned.features.map, {{.pitch = tile_rows}, binned.branches.data(), binned.sets.data()},
             binned.entries, level_walk_ != nullptr),
-      used_features_(find_used_features(binned)),
-      tile_bytes_((binned.map.planes + 1) * tile_rows) {
+      tile_bytes_((binned.features.map.planes + 1) * tile_rows) {
   // Planned levels are small, and want their tile in the first cache. The rest of a tree is large,
   // and wants many rows to repay fetching it.
   constexpr Index second_cache_share = Index{384} << 10;
   batch_tiles_ = plan_.walks ? std::clamp<Index>(second_cache_share / tile_bytes_, 1, 16) : 1;
 }
 
-void TileWalk::add(const Binner& binner, Range rows, Range trees, Sums sums,
+void TileWalk::add(const RowBinner& binner, Range rows, Index more, Range trees, Sums sums,
                    Scratch& scratch) const {
   const Index tiles = divide_up(rows.size(), tile_rows);
   for (Index tile = 0; tile < tiles; ++tile) {
     const Index first = rows.begin + tile * tile_rows;
-    for (const Range features : used_features_) {
-      const Index offset = tile * tile_bytes_ + binner.planes_of(features).begin * tile_rows;
-      binner.bin(features, {first, std::min(rows.end, first + tile_rows)},
-                 scratch.tiles.data() + offset, tile_rows);
-    }
+    const Index end = std::min(rows.end, first + tile_rows);
+    binner.bin({first, end}, scratch.tiles.data() + tile * tile_bytes_, tile_rows,
+               rows.end - end + more);
   }
   for (Index round_start = trees.begin; round_start < trees.end; round_start += sums.outputs) {
     for (int output = 0; output < sums.outputs; ++output) {

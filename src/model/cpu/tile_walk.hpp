@@ -1,11 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
-#include "data/binner.hpp"
 #include "model/binned_trees.hpp"
 #include "model/cpu/level_walk.hpp"
+#include "model/row_binner.hpp"
 #include "shardboost/runtime/buffer.hpp"
 
 namespace shardboost::cpu {
@@ -33,8 +32,10 @@ class TileWalk {
   /// The most rows for one call of `add`, and a multiple of `tile_rows`.
   [[nodiscard]] Index batch_rows() const { return batch_tiles_ * tile_rows; }
 
-  /// Adds tree t to the sums of output t % `outputs`; `trees` starts with a round.
-  void add(const Binner& binner, Range rows, Range trees, Sums sums, Scratch& scratch) const;
+  /// Adds tree t to the sums of output t % `outputs`; `trees` starts with a round. `more` is as
+  /// in `Binner::bin`.
+  void add(const RowBinner& binner, Range rows, Index more, Range trees, Sums sums,
+           Scratch& scratch) const;
 
  private:
   void add_tree(Index index, const std::uint8_t* tile, float* sums) const;
@@ -42,8 +43,6 @@ class TileWalk {
   const BinnedTrees& binned_;
   LevelWalk level_walk_;
   LevelPlan plan_;
-  /// Runs of features that cover all that the trees use.
-  std::vector<Range> used_features_;
   Index tile_bytes_;
   Index batch_tiles_;
 };

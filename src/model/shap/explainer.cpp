@@ -2,6 +2,7 @@
 
 #include "model/borrowed_devices.hpp"
 #include "model/request.hpp"
+#include "model/results.hpp"
 #include "model/shap/shard_explainer.hpp"
 #include "model/stoppable_run.hpp"
 #include "shardboost/explain.hpp"
@@ -55,21 +56,26 @@ void Explainer::explain_into(Span<double> out, const Table& table,
         fmt::format("the result needs room for {} rows of {} values, not for {} values", table.rows,
                     width, out.size()));
   }
-  const Binner binner(forest.map, match_features(prepared_->outline.schema, table));
+  const ScoredRows input(prepared_->outline.schema, table);
+  const RowBinner binner(forest.binning, input);
   const OffsetReader offsets(prepared_->outline, options.offset, table.rows);
   std::optional<shap::PairSlots> pairs;
   if (options.interactions && table.rows > 0) pairs.emplace(forest);
 
-  const double core_seconds =
-      static_cast<double>(table.rows) * shap::core_seconds_per_row(forest, options.interactions);
-  const BorrowedDevices devices(options.resources, core_seconds);
+  const BorrowedDevices devices(
+      options.resources, input.gpu(),
+      shap::estimate(forest, options.interactions, table.rows, host_threads(options.resources)));
+  Results<double> results(out, input, devices.get(), !options.offset);
   const auto distribution = Distribution::block(devices.get());
   run_stoppably(devices.get(), options.on_step, [&](Shard shard, auto step) {
     const Range rows = distribution.range(shard.id(), table.rows);
     shap::ShardExplainer(shard.stream, forest, pairs ? &*pairs : nullptr)
-        .explain(binner, rows, out.data() + rows.begin * width, step);
+        .explain(binner, rows, results.data() + rows.begin * width, results.on_device(), step);
   });
-  if (options.offset) add_offsets(out, offsets, table.rows, forest.outputs());
+  if (options.offset) {
+    add_offsets({results.data(), out.size()}, offsets, table.rows, forest.outputs());
+  }
+  results.deliver();
 }
 
 }  // namespace shardboost

@@ -32,7 +32,7 @@ int leaf_exponent(Span<const Tree> trees) {
 class PreparedForest::Builder {
  public:
   Builder(PreparedForest& forest, double leaf_scale)
-      : forest_(forest), leaf_scale_(leaf_scale), last_splits_(forest.map.features.size()) {}
+      : forest_(forest), leaf_scale_(leaf_scale), last_splits_(forest.features()) {}
 
   /// Returns the tree's mean leaf, by cover.
   double add(const Tree& tree, const Branch* branches) {
@@ -156,13 +156,10 @@ PreparedForest::PreparedForest(const Model& model, Range rounds)
     : PreparedForest(model, rounds, BinnedTrees(model)) {}
 
 PreparedForest::PreparedForest(const Model& model, Range rounds, BinnedTrees binned)
-    : map(std::move(binned.map)),
+    : binning(std::move(binned.features)),
       sets(std::move(binned.sets)),
       feature_slots(features(), no_slot),
       biases(model.intercepts.begin(), model.intercepts.end()) {
-  // The spare rows of a last tile have any bins at all.
-  if (!sets.empty()) sets.resize(sets.size() + set_words_for(1 << 16));
-
   const Span<const Tree> chosen = trees_of(model, rounds);
   const int exponent = leaf_exponent(chosen);
   Builder builder(*this, std::ldexp(1.0, -exponent));

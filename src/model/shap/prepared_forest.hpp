@@ -13,11 +13,11 @@ namespace shardboost::shap {
 struct PreparedForest {
   PreparedForest(const Model& model, Range rounds);
 
-  [[nodiscard]] Index features() const { return std::ssize(map.features); }
+  [[nodiscard]] Index features() const { return std::ssize(binning.places); }
   [[nodiscard]] Index outputs() const { return std::ssize(biases); }
   [[nodiscard]] Index rounds() const { return std::ssize(trees) / outputs(); }
 
-  BinMap map;
+  UsedFeatures binning;
   std::vector<TreePlan> trees;
   std::vector<Split> splits;
   std::vector<Coefficient> coefficients;

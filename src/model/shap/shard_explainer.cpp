@@ -13,13 +13,6 @@ constexpr Index word_bytes = 8;
 constexpr Index gpu_block_bytes = Index{512} << 20;
 constexpr Index block_bytes_per_thread = Index{2} << 20;
 
-}  // namespace
-
-Index values_per_row(const PreparedForest& forest, bool interactions) {
-  const Index columns = forest.features() + 1;
-  return forest.outputs() * columns * (interactions ? columns : 1);
-}
-
 double core_seconds_per_row(const PreparedForest& forest, bool interactions) {
   constexpr double seconds_per_split_and_point = 2e-10;
   double work = 0;
@@ -29,6 +22,25 @@ double core_seconds_per_row(const PreparedForest& forest, bool interactions) {
     work += terms * tree.points * (tree.end - tree.begin);
   }
   return work * seconds_per_split_and_point;
+}
+
+}  // namespace
+
+Index values_per_row(const PreparedForest& forest, bool interactions) {
+  const Index columns = forest.features() + 1;
+  return forest.outputs() * columns * (interactions ? columns : 1);
+}
+
+Durations estimate(const PreparedForest& forest, bool interactions, Index rows, int threads) {
+  constexpr double cores_per_gpu = 100;
+  constexpr double set_up_seconds = 3e-4;
+  constexpr double upload_seconds_per_split = 1e-8;
+  constexpr double download_seconds_per_value = 8e-10;
+  const double walk = static_cast<double>(rows) * core_seconds_per_row(forest, interactions);
+  const auto values = static_cast<double>(rows * values_per_row(forest, interactions));
+  return {.on_cpu = walk / threads,
+          .on_gpu = walk / cores_per_gpu + set_up_seconds + values * download_seconds_per_value +
+                    static_cast<double>(forest.splits.size()) * upload_seconds_per_split};
 }
 
 ShardExplainer::ShardExplainer(Stream& stream, const PreparedForest& forest, const PairSlots* pairs)
@@ -44,24 +56,24 @@ ShardExplainer::ShardExplainer(Stream& stream, const PreparedForest& forest, con
       pair_slots_(stream, interactions_ ? pairs->table : Span<const std::int32_t>()),
       biases_(stream, forest.biases) {}
 
-void ShardExplainer::explain(const Binner& binner, Range rows, double* out,
+void ShardExplainer::explain(const RowBinner& binner, Range rows, double* out, bool on_device,
                              FunctionRef<void()> on_step) {
   if (rows.size() == 0) return;
   const Index width = values_per_row(prepared_, interactions_);
   const Index block_rows = std::min(rows.size(), rows_per_block());
-  const bool in_place = stream_.shares_host_memory();
+  const bool in_place = on_device || stream_.shares_host_memory();
   Sums sums = sums_for(block_rows);
   Buffer<std::uint64_t> words(stream_, sums.size());
   sums.words = words.data();
   Buffer<double> results(stream_, in_place ? 0 : block_rows * width);
-  BinnedMatrix matrix(stream_, prepared_.map, round_up(block_rows, Sums::tile_rows));
+  RowBinner::Block bins(stream_, binner, block_rows);
 
   for (Index first = rows.begin; first < rows.end; first += block_rows) {
     const Index count = std::min(block_rows, rows.end - first);
     double* block_out = out + (first - rows.begin) * width;
-    matrix.fill(0, binner, {first, first + count});
+    bins.fill({first, first + count});
     words.zero();
-    const Job job{forest(), {0, prepared_.rounds()}, matrix.planes(), count, sums, interactions_};
+    const Job job{forest(), {0, prepared_.rounds()}, bins.planes(), count, sums, interactions_};
     add_rounds(job, on_step);
     write_values(stream_, job, prepared_.unit, biases_.data(),
                  in_place ? block_out : results.data());
@@ -101,7 +113,7 @@ Index ShardExplainer::rows_per_block() const {
   const Index budget =
       on_gpu() ? std::min(gpu_block_bytes, static_cast<Index>(stream_.free_memory() / 4))
                : block_bytes_per_thread * stream_.pool().size();
-  const Index rows = std::min(budget / (sum_bytes + result_bytes + prepared_.map.planes),
+  const Index rows = std::min(budget / (sum_bytes + result_bytes + prepared_.binning.map.planes),
                               std::max(Sums::tile_rows, work_between_steps()));
   // Each of a CPU's threads gets the same number of whole tiles, and one at the least.
   const Index multiple = Sums::tile_rows * (on_gpu() ? 1 : stream_.pool().size());

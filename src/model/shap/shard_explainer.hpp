@@ -1,6 +1,7 @@
 #pragma once
 
-#include "data/binner.hpp"
+#include "data/choose_devices.hpp"
+#include "model/row_binner.hpp"
 #include "model/shap/prepared_forest.hpp"
 #include "shardboost/runtime/buffer.hpp"
 #include "shardboost/runtime/function_ref.hpp"
@@ -10,8 +11,7 @@ namespace shardboost::shap {
 /// The doubles that one row gets.
 Index values_per_row(const PreparedForest& forest, bool interactions);
 
-/// About how long one CPU core takes for a row.
-double core_seconds_per_row(const PreparedForest& forest, bool interactions);
+Durations estimate(const PreparedForest& forest, bool interactions, Index rows, int threads);
 
 /// A forest on one device. Works in blocks of rows, so that it needs little memory for any table.
 class ShardExplainer {
@@ -19,8 +19,10 @@ class ShardExplainer {
   /// With `pairs`, it gives interactions. Borrows all its arguments.
   ShardExplainer(Stream& stream, const PreparedForest& forest, const PairSlots* pairs);
 
-  /// Writes the values of `rows` from `out` on, and calls `on_step` many times a second.
-  void explain(const Binner& binner, Range rows, double* out, FunctionRef<void()> on_step);
+  /// Writes the values of `rows` from `out` on, and calls `on_step` many times a second. `out` is
+  /// in the device's memory if `on_device`, and else in the host's.
+  void explain(const RowBinner& binner, Range rows, double* out, bool on_device,
+               FunctionRef<void()> on_step);
 
  private:
   /// A host vector where the device can read it.
