@@ -139,12 +139,19 @@ def time_sparse(args: argparse.Namespace) -> None:
                 partial(model.predict, devices=args.device),
                 partial(model.shap, devices=args.device),
             ),
-            "xgboost": (lambda x, b=booster: b.inplace_predict(x.tocsr()), partial(contributions, xgboost.lib, booster)),
+            "xgboost": (
+                lambda x, b=booster: b.inplace_predict(x.tocsr()),
+                partial(contributions, xgboost.lib, booster),
+            ),
         }
         if "lightgbm" in args.only:
             predict = KINDS["lightgbm"](shape, "cpu", args.rounds).fit(*sample).predict
             calls["lightgbm"] = predict, partial(predict, pred_contrib=True)
-        for title, table, task in [("CSR", x, 0), ("CSC", x.tocsc(), 0), ("SHAP", x[:explained], 1)]:
+        for title, table, task in [
+            ("CSR", x, 0),
+            ("CSC", x.tocsc(), 0),
+            ("SHAP", x[:explained], 1),
+        ]:
             times = {
                 name: best_time(partial(pair[task], table), args.repeats)
                 for name, pair in calls.items()
@@ -216,11 +223,19 @@ def run(command: list[Any]) -> tuple[float, float]:
 
 
 def main() -> None:
-    tasks = {"table": time_tables, "sparse": time_sparse, "cupy": time_gpu_arrays, "row": time_rows, "csv": time_csv}
+    tasks = {
+        "table": time_tables,
+        "sparse": time_sparse,
+        "cupy": time_gpu_arrays,
+        "row": time_rows,
+        "csv": time_csv,
+    }
     installed = [name for name in LIBRARIES if importlib.util.find_spec(KINDS[name].module)]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=tasks)
-    parser.add_argument("workloads", nargs="*", help=f"for table and cupy; default: {', '.join(SHAPES)}")
+    parser.add_argument(
+        "workloads", nargs="*", help=f"for table and cupy; default: {', '.join(SHAPES)}"
+    )
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--only", nargs="+", choices=installed, default=installed)
     parser.add_argument("--scale", type=float, help="of the rows; default: 0.1, on cuda 1")

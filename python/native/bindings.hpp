@@ -7,6 +7,7 @@ namespace shardboost::python {
 
 void bind_runtime(nanobind::module_& module);
 void bind_tables(nanobind::module_& module);
+void bind_gpu_arrays(nanobind::module_& module);
 void bind_parameters(nanobind::module_& module);
 void bind_model(nanobind::module_& module);
 void bind_predictor(nanobind::module_& module);

@@ -14,7 +14,7 @@ void prepare(Explainer* explainer, const Model& model, const Rounds& rounds) {
   Gil().without([&] { new (explainer) Explainer(model, to_range(rounds)); });
 }
 
-void explain(const Explainer& explainer, const Output<double>& out, const Table& table,
+void explain(const Explainer& explainer, const TableOutput<double>& out, const Table& table,
              bool interactions, const MaybeColumn& offset, const Resources& resources) {
   const ExplainOptions options{.interactions = interactions,
                                .offset = for_rows(offset, table.rows),

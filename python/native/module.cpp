@@ -26,6 +26,7 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(raise_os_error);
   bind_runtime(module);
   bind_tables(module);
+  bind_gpu_arrays(module);
   bind_parameters(module);
   bind_model(module);
   bind_predictor(module);

@@ -29,8 +29,9 @@ PredictOptions predict_options(const Table& table, bool raw, const MaybeColumn& 
           .on_step = make_signal_check()};
 }
 
-void predict(const Predictor& predictor, const Output<double>& out, const Table& table, bool raw,
-             const MaybeColumn& offset, const Rounds& rounds, const Resources& resources) {
+void predict(const Predictor& predictor, const TableOutput<double>& out, const Table& table,
+             bool raw, const MaybeColumn& offset, const Rounds& rounds,
+             const Resources& resources) {
   const PredictOptions options = predict_options(table, raw, offset, rounds, resources);
   Gil().without([&] { predictor.predict_into(to_span(out), table, options); });
 }
@@ -42,8 +43,8 @@ nb::object predict_together(const std::vector<Predictor>& predictors, const Tabl
   return to_array(Gil().without([&] { return predict_mean(predictors, table, options); }));
 }
 
-void find_leaves(const Predictor& predictor, const Output<std::int32_t>& out, const Table& table,
-                 const Rounds& rounds, const Resources& resources) {
+void find_leaves(const Predictor& predictor, const TableOutput<std::int32_t>& out,
+                 const Table& table, const Rounds& rounds, const Resources& resources) {
   const PredictOptions options{
       .rounds = to_range(rounds), .resources = resources, .on_step = make_signal_check()};
   Gil().without([&] { predictor.leaves_into(to_span(out), table, options); });

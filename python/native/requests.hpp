@@ -25,8 +25,12 @@ inline std::optional<Range> to_range(const Rounds& rounds) {
 template <class T>
 using Output = nanobind::ndarray<T, nanobind::c_contig, nanobind::device::cpu>;
 
+/// The same for a table, whose results may be on its GPU.
 template <class T>
-Span<T> to_span(const Output<T>& array) {
+using TableOutput = nanobind::ndarray<T, nanobind::c_contig>;
+
+template <class T, class... Place>
+Span<T> to_span(const nanobind::ndarray<T, Place...>& array) {
   return {array.data(), static_cast<Index>(array.size())};
 }
 

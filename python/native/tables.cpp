@@ -83,15 +83,18 @@ std::variant<Span<const Narrow>, Span<const Wide>> view_packed(nb::handle array,
   throw nb::type_error("an array of a sparse matrix has the wrong dtype");
 }
 
-Table view_compressed(bool by_rows, Index rows, Index columns, nb::handle starts,
+Table view_compressed(bool by_rows, bool in_place, Index rows, Index columns, nb::handle starts,
                       nb::handle indices, nb::handle values) {
   Storages storages;
   const CompressedMatrix matrix{rows, columns,
                                 view_packed<std::int32_t, std::int64_t>(starts, storages),
                                 view_packed<std::int32_t, std::int64_t>(indices, storages),
                                 view_packed<float, double>(values, storages)};
-  Table table =
-      Gil().without([&] { return by_rows ? Table::from_csr(matrix) : Table::from_csc(matrix); });
+  Table table = Gil().without([&] {
+    if (by_rows && in_place)
+      return Table{.rows = rows, .columns = {}, .named = false, .csr = matrix};
+    return by_rows ? Table::from_csr(matrix) : Table::from_csc(matrix);
+  });
   storages.push_back(table.storage);
   table.storage = hold_together(std::move(storages));
   return table;

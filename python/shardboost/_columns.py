@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from shardboost._gpu_arrays import to_host
 from shardboost._native import Column
 
 NUMERIC_KINDS = frozenset("biuf")
@@ -25,7 +26,7 @@ def as_vector(values: Any, name: str) -> NDArray[Any]:
 
 
 def with_one_axis(values: Any, name: str) -> NDArray[Any]:
-    vector: NDArray[Any] = np.asanyarray(values)
+    vector: NDArray[Any] = np.asanyarray(to_host(values))
     if vector.dtype.kind in "SU" and not isinstance(values, np.ndarray):
         # Left to itself, numpy would make text of the NaN in ["a", nan].
         vector = np.array(values, dtype=object)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shardboost import _native
+from shardboost._gpu_arrays import to_host
 from shardboost._listeners import listening
 from shardboost._parameters import as_resources, from_keywords
 from shardboost._roles import as_labelled
@@ -46,7 +47,7 @@ class Dataset:
         table, label_dtype = as_labelled(X, y, weight, offset, query, threads=threads)
         with listening() as listeners:
             self._native = _native.Dataset.from_table(table, bins, resources, listeners)
-        self._data = TrainingData(self._native, label_dtype, _names(table), np.array(y))
+        self._data = TrainingData(self._native, label_dtype, _names(table), np.array(to_host(y)))
 
     @property
     def features(self) -> list[str]:

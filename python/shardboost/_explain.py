@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shardboost import _native
+from shardboost._gpu_arrays import empty_beside, exported
 from shardboost._parameters import as_resources
 from shardboost._predictor import Rounds, as_bounds
 from shardboost._roles import as_offset
@@ -20,6 +21,7 @@ class Explainer:
 
     def explain(
         self,
+        X: object,
         table: _native.Table,
         offset: ArrayLike | None,
         rounds: Rounds,
@@ -31,7 +33,8 @@ class Explainer:
         explainer = self._for_rounds(as_bounds(rounds))
         outputs = explainer.values_per_row // self._columns
         per_output = (self._columns,) * (2 if interactions else 1)
-        out = np.empty((table.rows, *((outputs,) if outputs > 1 else ()), *per_output))
+        shape = (table.rows, *((outputs,) if outputs > 1 else ()), *per_output)
+        out: NDArray[np.float64] = empty_beside(X, shape, "float64")
         resources = as_resources(devices, threads)
-        explainer.explain(out, table, interactions, as_offset(offset), resources)
+        explainer.explain(exported(out), table, interactions, as_offset(offset), resources)
         return out

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from shardboost import _native
 from shardboost._dataset import Dataset, TrainingData
+from shardboost._gpu_arrays import on_gpu, to_host
 from shardboost._parameters import as_count
 from shardboost._roles import as_names, as_numbers
 from shardboost._tables import Features
@@ -46,15 +47,15 @@ def as_folds(
         raise TypeError(f"{_FORMS}, not {folds!r}")
     elif hasattr(folds, "split"):
         splitter: Any = folds
-        # A Dataset has no rows to show, and a stream has been read.
-        features = X if hasattr(X, "__getitem__") else np.empty((rows, 0))
-        groups = {} if group is None else {"groups": group}
-        splits = _as_splits(splitter.split(features, data.y, **groups), rows)
+        # A Dataset has no rows to show, a stream has been read, and splitters know no GPU.
+        features = X if hasattr(X, "__getitem__") and not on_gpu(X) else np.empty((rows, 0))
+        groups = {} if group is None else {"groups": to_host(group)}
+        splits = _as_splits(splitter.split(features, to_host(data.y), **groups), rows)
         group = None
     elif folds is not None:
         splits = _as_splits(folds, rows)
 
-    times, gap_length = _as_times(time, gap)
+    times, gap_length = _as_times(to_host(time), gap)
     return _native.Folds.from_parts(
         rows,
         count,
@@ -82,7 +83,7 @@ def _as_splits(pairs: Any, rows: int) -> list[tuple[_Rows, _Rows]]:
 
 
 def _as_rows(given: ArrayLike, rows: int) -> _Rows:
-    array = np.asarray(given)
+    array = np.asarray(to_host(given))
     if array.dtype == bool and array.shape == (rows,):
         return np.flatnonzero(array).astype(np.int64)
     if array.ndim != 1 or (array.size > 0 and array.dtype.kind not in "iu"):

@@ -95,7 +95,9 @@ class Model:
         A model with an output for each class or quantile gives (rows, outputs, features + 1).
         """
         table = self._predictor.table(X, threads)
-        return self._explainer.explain(table, offset, rounds, devices, threads, interactions=False)
+        return self._explainer.explain(
+            X, table, offset, rounds, devices, threads, interactions=False
+        )
 
     def shap_interactions(
         self,
@@ -111,7 +113,9 @@ class Model:
         The diagonal has each feature's own part, and the last corner has the bias.
         """
         table = self._predictor.table(X, threads)
-        return self._explainer.explain(table, offset, rounds, devices, threads, interactions=True)
+        return self._explainer.explain(
+            X, table, offset, rounds, devices, threads, interactions=True
+        )
 
     def importance(self, kind: str = "gain") -> dict[str, float]:
         """A value for each feature, in the order of `feature_names`; 0 if no split uses it.

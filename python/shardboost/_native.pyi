@@ -29,6 +29,7 @@ class Table:
     @staticmethod
     def from_compressed(
         by_rows: bool,
+        in_place: bool,
         rows: int,
         columns: int,
         starts: NDArray[Any],
@@ -110,6 +111,19 @@ class Model:
     def save(self, path: str | PathLike[str], /) -> None: ...
     @staticmethod
     def load(path: str | PathLike[str], /) -> Model: ...
+
+def wait_for_stream(gpu: int, stream: int, /) -> None: ...
+def view_dlpack(capsule: object, /) -> Table: ...
+def view_gpu_address(
+    address: int,
+    kind: str,
+    item_bytes: int,
+    shape: tuple[int, int],
+    strides: tuple[int, int],
+    stream: int,
+    owner: object,
+    /,
+) -> Table: ...
 
 class Explainer:
     values_per_row: int

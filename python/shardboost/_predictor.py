@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shardboost import _native
+from shardboost._gpu_arrays import empty_beside, exported, moved_beside
 from shardboost._lazy import lazy
 from shardboost._pandas import is_pandas
 from shardboost._parameters import as_count, as_resources
@@ -40,7 +41,7 @@ class Predictor:
 
     def table(self, X: Features, threads: int | None) -> _native.Table:
         cap = None if threads is None else as_count(threads, "threads")
-        return as_table(X, "X", self._columns, cap, dense=self._absent_is_missing)
+        return as_table(X, "X", self._columns, cap, dense=self._absent_is_missing, to_score=True)
 
     def predict(
         self,
@@ -61,17 +62,18 @@ class Predictor:
             ):
                 return out
         table = self.table(X, threads)
-        out = np.empty((table.rows, *self._shapes[raw]))
-        self._tables.predict(out, table, raw, as_offset(offset), bounds, resources)
-        return out
+        values: NDArray[np.float64] = empty_beside(X, (table.rows, *self._shapes[raw]), "float64")
+        self._tables.predict(exported(values), table, raw, as_offset(offset), bounds, resources)
+        return values
 
     def leaves(
         self, X: Features, rounds: Rounds, devices: str, threads: int | None
     ) -> NDArray[np.int32]:
         bounds = as_bounds(rounds)
         table = self.table(X, threads)
-        out = np.empty((table.rows, self._tables.leaves_per_row(bounds)), np.int32)
-        self._tables.leaves(out, table, bounds, as_resources(devices, threads))
+        shape = (table.rows, self._tables.leaves_per_row(bounds))
+        out: NDArray[np.int32] = empty_beside(X, shape, "int32")
+        self._tables.leaves(exported(out), table, bounds, as_resources(devices, threads))
         return out
 
     def _lone_row(self, X: Any) -> NDArray[Any] | list[Any] | None:
@@ -109,7 +111,8 @@ def predict_mean(
     compiled = [predictor._tables for predictor in predictors]
     bounds, resources = as_bounds(rounds), as_resources(devices, threads)
     table = predictors[0].table(X, threads)
-    return _native.predict_mean(compiled, table, raw, as_offset(offset), bounds, resources)
+    mean = _native.predict_mean(compiled, table, raw, as_offset(offset), bounds, resources)
+    return moved_beside(X, mean)
 
 
 def as_bounds(rounds: Rounds) -> _Bounds:

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from shardboost._cross_validation import cv
 from shardboost._custom import Objective
 from shardboost._folds import Folds
+from shardboost._gpu_arrays import empty_beside, moved_beside, on_gpu, to_host
 from shardboost._listeners import Callback
 from shardboost._results import CvResult
 from shardboost._tables import Features
@@ -132,7 +133,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _features(self, X: Any, *, reset: bool = False) -> Any:
         """What would lose its text, its mask or its GPU as a plain array passes as it is."""
-        if any(hasattr(X, name) for name in ("columns", "mask", "__cuda_array_interface__")):
+        if hasattr(X, "columns") or hasattr(X, "mask") or on_gpu(X):
             return validate_data(self, X, reset=reset, skip_check_array=True)
         checks = {"accept_sparse": ["csc", "csr"], "ensure_all_finite": False}
         dtype = None if isinstance(X, np.ndarray) else "numeric"
@@ -143,6 +144,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
+        y = to_host(y)
         return y if getattr(y, "ndim", None) == 1 else column_or_1d(y, warn=True)
 
     def _predict(self, X: Any, offset: ArrayLike | None) -> NDArray[np.float64]:
@@ -248,11 +250,14 @@ class Classifier(ClassifierMixin, _RowEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any, *, base_margin: ArrayLike | None = None) -> NDArray[Any]:
         """The likeliest label of each row."""
-        likeliest = self.predict_proba(X, base_margin=base_margin).argmax(axis=1)
-        labels: NDArray[Any] = self.classes_[likeliest]
-        return labels
+        likeliest = to_host(self.predict_proba(X, base_margin=base_margin).argmax(1))
+        return moved_beside(X, self.classes_[likeliest])
 
     def predict_proba(self, X: Any, *, base_margin: ArrayLike | None = None) -> NDArray[np.float64]:
         """A column for each of `classes_`."""
         found = self._predict(X, base_margin)
-        return np.column_stack([1 - found, found]) if found.ndim == 1 else found
+        if found.ndim > 1:
+            return found
+        both: NDArray[np.float64] = empty_beside(X, (len(found), 2), "float64")
+        both[:, 0], both[:, 1] = 1 - found, found
+        return both

@@ -13,6 +13,7 @@ from shardboost._columns import (
     float_type,
     loses_digits,
 )
+from shardboost._gpu_arrays import gpu_table, on_gpu
 from shardboost._native import Table
 from shardboost._pandas import is_pandas, series_column
 
@@ -35,13 +36,20 @@ def as_table(
     threads: int | None = None,
     *,
     dense: bool = False,
+    to_score: bool = False,
 ) -> Table:
-    """`only` picks among named columns. With `dense`, a frame has no absent entries."""
+    """`only` picks among named columns. With `dense`, a frame has no absent entries.
+
+    A table `to_score` may be of a kind that training does not take.
+    """
     if not isinstance(X, np.ndarray):
         if is_pandas(X, "DataFrame"):
             return _frame_table(X, name, only, dense)
         if hasattr(X, "tocsc"):
-            return _sparse_table(X, name)
+            return _sparse_table(X, name, to_score)
+        if on_gpu(X):
+            _require_two_axes(tuple(X.shape), name)
+            return gpu_table(X)
         if type(X).__name__ == "LazyFrame":
             raise TypeError(f"{name} is a lazy frame; pass {name}.collect()")
         if hasattr(X, "__arrow_c_stream__"):
@@ -65,13 +73,14 @@ def _frame_table(frame: Any, name: str, only: set[str] | None, dense: bool) -> T
     return Table.from_columns(len(frame), columns, True)
 
 
-def _sparse_table(matrix: Any, name: str) -> Table:
+def _sparse_table(matrix: Any, name: str, to_score: bool) -> Table:
     _require_two_axes(matrix.shape, name)
     if matrix.format not in ("csr", "csc"):
         matrix = matrix.tocsc()
     values = as_readable(matrix.data, name)
     return Table.from_compressed(
         matrix.format == "csr",
+        to_score,
         matrix.shape[0],
         matrix.shape[1],
         np.require(matrix.indptr, requirements=["C", "A"]),
