@@ -30,6 +30,7 @@ class Contender:
     module: ClassVar[str]
     objectives: ClassVar[tuple[str, str, str]]  # regression, two classes, more
     takes_categories: ClassVar[bool] = True
+    takes_sparse: ClassVar[bool] = True
     devices: ClassVar[tuple[str, ...]] = ("cpu", "cuda")
     trees: ClassVar[set[str]] = {"plain"}
 
@@ -111,6 +112,7 @@ class XGBoost(Contender):
 
 class XGBoostFromHost(XGBoost):
     takes_categories = False  # XGBoost takes a frame from the host anyway.
+    takes_sparse = False
     devices = ("cuda",)
     bins_on_gpu = False
 
@@ -203,6 +205,7 @@ class Bonsai(Contender):
     module = "bonsai"
     objectives = ("mse", "logloss", "softmax")
     takes_categories = False
+    takes_sparse = False
 
     def fit(self, x: Any, y: np.ndarray) -> Any:
         params = {

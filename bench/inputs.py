@@ -15,7 +15,7 @@ FEWEST_SCALED_ROWS = 50_000
 @dataclass(frozen=True)
 class Dataset:
     shape: Workload
-    x: Any  # a float32 array, or a frame with categories
+    x: Any  # a float32 array, a CSR matrix, or a frame with categories
     y: np.ndarray
     test_x: Any
     test_y: np.ndarray

@@ -17,9 +17,9 @@ import numpy as np
 from contenders import CONTENDERS, TREES
 from inputs import Dataset, from_csv, from_workload
 from measure import Result, Settings, measure
-from workloads import SKEWED, UNTUNED, WORKLOADS
+from workloads import SKEWED, SPARSE, UNTUNED, WORKLOADS
 
-SHAPES = WORKLOADS | UNTUNED | SKEWED
+SHAPES = WORKLOADS | SPARSE | UNTUNED | SKEWED
 CPU_SCALE = 0.05
 ROW = "{:<19} {:<19} {:>8} {:>7} {:>8} {:>9} {:>8} {:>8} {:>8}  {}"
 
@@ -97,7 +97,11 @@ def main() -> int:
         own_fit = None
         for library in args.only:
             kind = CONTENDERS[library]
-            takes_table = kind.takes_categories or isinstance(data.x, np.ndarray)
+            takes_table = (
+                kind.takes_sparse
+                if data.shape.entries
+                else kind.takes_categories or isinstance(data.x, np.ndarray)
+            )
             takes_settings = args.device in kind.devices and data.shape.trees in kind.trees
             if not takes_table or not takes_settings:
                 continue

@@ -35,13 +35,15 @@ void bin_rows(Stream& stream, const Binner& binner, Range table_rows, std::uint8
   }
 }
 
-BinnedMatrix::BinnedMatrix(Stream& stream, const BinMap& map, Index rows)
+BinnedMatrix::BinnedMatrix(Stream& stream, const BinMap& map, Index rows, const RowEntries& entries)
     : stream_(stream),
       rows_(rows),
       // An odd number of lines, so that a row's bytes do not all fall into one cache set.
       pitch_((divide_up(rows, cache_line) | 1) * cache_line),
       planes_(map.planes),
-      bytes_(stream, pitch_ * (planes_ + (stream.native_handle() == nullptr ? 1 : 0))) {
+      bytes_(stream,
+             pitch_ * (planes_ + (stream.native_handle() == nullptr || planes_ == 0 ? 1 : 0))),
+      sparse_(stream, map, entries) {
   if (bytes_.size() > pitch_ * planes_) stream.zero(bytes_.data() + pitch_ * planes_, pitch_);
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "data/bin_map.hpp"
+#include "data/sparse_bins.hpp"
 #include "shardboost/runtime/buffer.hpp"
 
 namespace shardboost {
@@ -29,11 +30,12 @@ struct BinPlanes {
 void bin_rows(Stream& stream, const Binner& binner, Range table_rows, std::uint8_t* out,
               Index pitch);
 
-/// One shard's rows, binned, in its device's memory. For the CPU's vector walk, a plane of zeros
-/// follows.
+/// One shard's rows, binned, in its device's memory. A plane of zeros follows for the CPU's vector
+/// walk, and for leaves to read if there is no other.
 class BinnedMatrix {
  public:
-  BinnedMatrix(Stream& stream, const BinMap& map, Index rows);
+  /// The planes are still to be filled.
+  BinnedMatrix(Stream& stream, const BinMap& map, Index rows, const RowEntries& entries = {});
 
   /// Bins rows of a table into this matrix, from its row `first_row` on.
   void fill(Index first_row, const Binner& binner, Range table_rows);
@@ -42,6 +44,7 @@ class BinnedMatrix {
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] BinPlanes planes() const { return {.bytes = bytes_.data(), .pitch = pitch_}; }
+  [[nodiscard]] SparseBins sparse() const { return sparse_.bins(); }
 
  private:
   Stream& stream_;
@@ -50,6 +53,7 @@ class BinnedMatrix {
   Index pitch_;
   Index planes_;
   Buffer<std::uint8_t> bytes_;
+  SparseMatrix sparse_;
 };
 
 }  // namespace shardboost

@@ -14,6 +14,8 @@ inline constexpr std::uint32_t bins_in_a_set_word = 32;
 struct alignas(16) Branch {
   static constexpr std::uint8_t wide_flag = 1;
   static constexpr std::uint8_t categorical_flag = 2;
+  /// Only in training. `plane` is then the number of a sparse feature.
+  static constexpr std::uint8_t sparse_flag = 4;
 
   std::uint32_t plane;
   /// The right child follows it.
@@ -62,12 +64,15 @@ struct BinnedForest {
   BinPlanes bins;
   const Branch* branches = nullptr;
   const std::uint32_t* sets = nullptr;
+  SparseBins sparse = {};
 
   /// `Plain` promises that the branch has no flags.
   template <bool Plain = false>
   [[nodiscard]] SB_HOST_DEVICE bool goes_left(const Branch& branch, Index row) const {
     const bool wide = !Plain && (branch.flags & Branch::wide_flag) != 0;
-    const std::uint32_t bin = bins.bin(branch.plane, wide, row);
+    const std::uint32_t bin = !Plain && (branch.flags & Branch::sparse_flag) != 0
+                                  ? sparse.bin(branch.plane, row)
+                                  : bins.bin(branch.plane, wide, row);
     if (!Plain && (branch.flags & Branch::categorical_flag) != 0) {
       return set_contains(sets + branch.payload, bin);
     }

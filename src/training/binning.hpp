@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <variant>
 #include <vector>
 
@@ -15,13 +16,15 @@ struct Binning {
   static Binning find(Schema schema, const Table& table, const CountedRows& counted, int max_bin,
                       ThreadPool& pool);
 
-  void add_validation(const Table& table);
+  void add_validation(const Table& table, ThreadPool& pool);
   void warn_of_full_dictionaries(const Observer& observer) const;
 
   Schema schema;
   BinMap bins;
   /// The training table first. One that is binned already is in host memory.
   std::vector<std::variant<Binner, BinPlanes>> tables;
+  /// Those have the planes, and these each table's sparse features.
+  std::vector<std::shared_ptr<const RowEntries>> entries = {};
 };
 
 struct Dataset::Contents {

@@ -38,7 +38,7 @@ int BoostingLoop::rounds_between_waits() const {
   constexpr Index queued_cells = Index{1} << 32;
   if (!world_.stream.device().is_gpu() || world_.communicator.size() > 1) return 1;
   const Index cells = std::ssize(booster_.fits()) * problem_.outputs() * rows_.count() *
-                      problem_.binning.bins.planes;
+                      problem_.binning.bins.cells_per_row();
   return static_cast<int>(
       std::clamp<Index>(queued_cells / cells, 1, Evaluator::max_pending_rounds));
 }

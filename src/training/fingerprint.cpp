@@ -29,6 +29,16 @@ class RowHashes {
     }
   }
 
+  void add_entries(const RowEntries& listed, Index first_row) {
+    std::vector<std::uint64_t> sums(rows_.size());
+    for (Index row = 0; row < rows_.size(); ++row) {
+      for (Index k = listed.starts[first_row + row]; k < listed.starts[first_row + row + 1]; ++k) {
+        sums[row] += random::derive(0, listed.entries[k]);
+      }
+    }
+    add(sums.data());
+  }
+
   /// What `read(rows, out)` writes.
   template <class T, class Read>
   void add_read(const Read& read) {
@@ -62,6 +72,7 @@ void add_bins(RowHashes& hashes, const Binning& binning, std::size_t table, Inde
   const BinPlanes planes = stored != nullptr ? BinPlanes{stored->bytes + rows.begin, stored->pitch}
                                              : BinPlanes{bytes.data(), rows.size()};
   for (int plane = 0; plane < binning.bins.planes; ++plane) hashes.add(planes.plane(plane));
+  if (binning.bins.sparse_features > 0) hashes.add_entries(*binning.entries[table], rows.begin);
 }
 
 std::uint64_t hash_own_rows(const Problem& problem, std::size_t table) {

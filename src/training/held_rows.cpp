@@ -93,6 +93,32 @@ void HeldRows::carry_out(const Move& move, const Peers& peers, Binning& binning,
     }
   }
   binning.tables[table] = BinPlanes{planes.data(), pitch};
+  if (binning.bins.sparse_features == 0) return;
+  auto& entries = binning.entries[table];
+  entries = std::make_shared<const RowEntries>(move_entries(move, peers, *entries));
+}
+
+RowEntries HeldRows::move_entries(const Move& move, const Peers& peers, const RowEntries& had) {
+  const auto within = [](Range rows, Range all) {
+    return Range{rows.begin - all.begin, rows.end - all.begin};
+  };
+  RowEntries offered;
+  offered.append(had, within(move.offered, move.had));
+  const std::vector<Range> offers = peers.concatenate(std::vector{move.offered});
+  auto starts = peers.gather(offered.starts);
+  auto entries = peers.gather(offered.entries);
+
+  RowEntries wanted{.starts = {0}};
+  const auto take = [&](const RowEntries& from, Range its_rows) {
+    const Index next = move.wanted.begin + std::ssize(wanted.starts) - 1;
+    const Index end = std::min(its_rows.end, move.wanted.end);
+    if (its_rows.begin <= next && next < end) wanted.append(from, within({next, end}, its_rows));
+  };
+  take(had, move.had);
+  for (int rank = 0; rank < peers.size(); ++rank) {
+    take({std::move(starts[rank]), std::move(entries[rank])}, offers[rank]);
+  }
+  return wanted;
 }
 
 }  // namespace shardboost

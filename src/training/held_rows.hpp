@@ -42,6 +42,8 @@ class HeldRows {
   void carry_out(const Move& move, const Peers& peers, Binning& binning, std::size_t table,
                  int threads);
 
+  static RowEntries move_entries(const Move& move, const Peers& peers, const RowEntries& had);
+
   std::vector<Rows> tables_;
   /// The memory of tables whose rows have moved.
   std::list<std::vector<std::uint8_t>> planes_;

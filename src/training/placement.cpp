@@ -61,7 +61,8 @@ Placer::Placer(const Problem& problem, const DeviceSet& devices)
   repeats_a_device_ = problem.peers().any(repeats_a_device_);
   const HistogramLayout layout(problem.binning.bins, problem.constraints);
   matrix_row_bytes_ =
-      static_cast<double>(problem.binning.bins.planes + TileRows::row_bytes(layout.byte_tiles));
+      static_cast<double>(problem.binning.bins.planes + TileRows::row_bytes(layout.dense_tiles)) +
+      problem.binning.bins.sparse_bytes_per_row();
   histogram_bytes_ = static_cast<double>(layout.cells * sizeof(GradientSum));
 }
 
@@ -107,9 +108,12 @@ double Placer::bytes_needed(const std::vector<Task>& tasks, double share) const 
 
 double Placer::bytes_of_fetched_rows() const {
   if (problem_.peers().alone()) return 0;
-  double planes = problem_.binning.bins.planes;
-  for (const Binning& binning : problem_.fold_binnings) planes += binning.bins.planes;
-  return planes * static_cast<double>(problem_.labels().rows() + problem_.held.own().size());
+  const auto row_bytes = [](const BinMap& bins) {
+    return bins.planes + bins.sparse_bytes_per_row();
+  };
+  double bytes = row_bytes(problem_.binning.bins);
+  for (const Binning& binning : problem_.fold_binnings) bytes += row_bytes(binning.bins);
+  return bytes * static_cast<double>(problem_.labels().rows() + problem_.held.own().size());
 }
 
 std::vector<Task> Placer::own_tasks(const std::vector<Task>& tasks) const {

@@ -131,7 +131,8 @@ Problem Problem::for_training(TrainingData data, const Parameters& parameters,
       problem.tables.push_back(Labels::for_validation(validation, problem.labels(), *problem.pool));
       const Labels& labels = problem.tables.back();
       check_labels(labels, problem.parameters);
-      labels.part().check([&] { problem.binning.add_validation(validation.features); });
+      labels.part().check(
+          [&] { problem.binning.add_validation(validation.features, *problem.pool); });
       problem.held.add_table(labels, problem.binning, options.resources.queries_may_span,
                              problem.pool->size());
     } catch (CellError& error) {

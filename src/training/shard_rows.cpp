@@ -24,7 +24,11 @@ void ShardRows::add(Range part, Range binned) {
 }
 
 BinnedMatrix ShardRows::bin(Stream& stream, const Binning& binning) const {
-  BinnedMatrix matrix(stream, binning.bins, count());
+  RowEntries entries;
+  for (std::size_t table = 0; table < parts_.size(); ++table) {
+    entries.append(*binning.entries[table], binned_parts_[table]);
+  }
+  BinnedMatrix matrix(stream, binning.bins, count(), entries);
   for (std::size_t table = 0; table < parts_.size(); ++table) {
     std::visit(
         [&](const auto& source) { matrix.fill(starts_[table], source, binned_parts_[table]); },

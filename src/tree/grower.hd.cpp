@@ -8,6 +8,7 @@
 
 #include "model/cpu/margin_walk.hpp"
 #include "shardboost/runtime/launch.hpp"
+#include "tree/common_bins.hpp"
 #include "tree/decode.hpp"
 #include "tree/level_steps.hpp"
 
@@ -43,7 +44,9 @@ Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
       tiles_(shard.stream, layout_.tiles),
       listed_(shard.stream, layout_.listed),
       features_(shard.stream, layout_.features),
-      tile_rows_(shard.stream, matrix.rows() * TileRows::row_bytes(layout_.byte_tiles)),
+      sparse_cells_(shard.stream, layout_.sparse_cells),
+      stacks_(shard.stream),
+      tile_rows_(shard.stream),
       level_(shard.stream, 1),
       entries_(shard.stream),
       listed_rows_(shard.stream),
@@ -63,12 +66,16 @@ Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
       sets_(shard.stream),
       growth_{.rows = matrix.rows(),
               .bins = matrix.planes(),
+              .sparse = matrix.sparse(),
               .tiles = tiles_.data(),
               .listed = listed_.data(),
               .features = features_.data(),
+              .sparse_cells = sparse_cells_.data(),
               .tile_count = static_cast<std::uint32_t>(layout_.tiles.size()),
+              .dense_tiles = layout_.dense_tiles,
               .byte_tiles = layout_.byte_tiles,
               .listed_count = static_cast<std::uint32_t>(layout_.listed.size()),
+              .dense_cells = layout_.dense_cells,
               .byte_cells = layout_.byte_cells,
               .histogram_cells = layout_.cells,
               .set_words = layout_.set_words,
@@ -77,7 +84,11 @@ Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
               .level = level_.data()} {
   Stream& stream = shard.stream;
   const bool cuda = stream.native_handle() != nullptr;
-  const TileRows rows{tile_rows_.data(), matrix.rows(), layout_.byte_tiles};
+  const std::vector<Stack> stacks = stack_tiles(layout_, !cuda);
+  stacks_ = Buffer<Stack>(stream, stacks);
+  tile_rows_ = Buffer<std::uint8_t>(stream, matrix.rows() * TileRows::row_bytes(stacks_.size()));
+  const TileRows rows{tile_rows_.data(), matrix.rows(), stacks_.data(),
+                      static_cast<std::uint32_t>(stacks.size())};
   pack_tile_rows(stream, matrix.planes(), tiles_.data(), rows);
   kernels_ = cuda ? make_cuda_kernels(stream, rows) : make_cpu_kernels(stream, rows);
 
@@ -104,7 +115,7 @@ void Grower::prepare_for(TreeShape shape) {
     growth_.row_counts = row_counts_.data();
   }
   if (shape.max_splits > 0) leaf_budget_.emplace(stream, wave_trees_, shape.max_splits);
-  if (shape.symmetric) level_search_.emplace(stream, wave_trees_, growth_);
+  if (shape.symmetric) level_search_.emplace(stream, wave_trees_, features_.size(), growth_);
 }
 
 /// A GPU wants as many trees at once as fit. A CPU wants only enough to keep its threads busy,
@@ -168,7 +179,7 @@ void Grower::grow(const WaveGradients& wave, TreeShape shape, float* margins) {
   bool keep = true;
   for (growth_.depth = 0;; ++growth_.depth) {
     const bool last = growth_.depth + 1 == static_cast<int>(shape.max_depth);
-    keep = keep && !last && first_slot + jobs + nodes <= growth_.slots;
+    keep = keep && !last && first_slot + jobs + nodes <= growth_.slots && worth_keeping(nodes);
     std::swap(growth_.row_list, growth_.next_row_list);
     find_splits(jobs, static_cast<std::uint32_t>(first_slot), keep || shape.symmetric);
     if (shape.symmetric && level_search_) level_search_->apply(growth_);
@@ -194,13 +205,26 @@ void Grower::grow(const WaveGradients& wave, TreeShape shape, float* margins) {
 
   clock_.enter("margins");
   const Walk walk{.forest = growth_.forest(),
-                  .plain = layout_.listed.empty(),
+                  .plain = layout_.listed.empty() && layout_.sparse_cells.empty(),
                   .trees = entries_.data(),
                   .outputs = wave.trees,
                   .rows = growth_.rows,
                   .margins = margins,
                   .pitch = wave.pitch};
-  stream.native_handle() != nullptr ? add_trees(stream, walk) : cpu::add_round(stream, map_, walk);
+  const bool vectors = stream.native_handle() == nullptr && layout_.sparse_cells.empty();
+  vectors ? cpu::add_round(stream, map_, walk) : add_trees(stream, walk);
+}
+
+/// Once a level's histograms outgrow its caches, a CPU builds small nodes' children from their rows
+/// sooner than it stores their histograms and fetches them again.
+bool Grower::worth_keeping(Index nodes) const {
+  constexpr Index cached_cells = Index{4} << 20;
+  constexpr Index additions_per_stored_cell = 6;
+  const bool lone_cpu = !shard_.stream.device().is_gpu() && shard_.communicator.size() == 1;
+  if (!lone_cpu || growth_.shape.symmetric || !layout_.sparse_cells.empty()) return true;
+  const Index cells = nodes * layout_.cells;
+  return cells < cached_cells ||
+         cells * additions_per_stored_cell < growth_.trees * growth_.rows * features_.size();
 }
 
 void Grower::find_splits(Index max_jobs, std::uint32_t first_slot, bool keep) {
@@ -215,6 +239,7 @@ void Grower::find_splits(Index max_jobs, std::uint32_t first_slot, bool keep) {
     // A fused search could not be timed apart.
     if (shard_.communicator.size() == 1 && !clock_.timed()) {
       if (kernels_->build_histograms(growth_, batch, true)) continue;
+      fill_common_bins(growth_, batch);
     } else {
       build_and_add_up(growth_, batch);
     }
@@ -237,6 +262,16 @@ void Grower::build_and_add_up(const Growth& growth, JobBatch batch) {
   const Index cells = layout_.cells;
   shard_.communicator.all_reduce(
       Span(growth.histograms + batch.first_slot * cells, batch.size() * cells), ReduceOp::sum);
+  fill_common_bins(growth, batch);
+}
+
+void Grower::fill_common_bins(const Growth& growth, JobBatch batch) {
+  const Index tiles = growth.byte_tiles - growth.dense_tiles;
+  if (shard_.stream.device().is_gpu()) {
+    for_each(shard_.stream, {batch.size(), tiles * tile_lanes}, FillCommonBins<1>{growth, batch});
+  } else {
+    for_each(shard_.stream, {batch.size(), tiles, 256}, FillCommonBins<tile_lanes>{growth, batch});
+  }
 }
 
 const std::uint64_t* Grower::sum_counts(const std::uint64_t* counts, Index size) {

@@ -64,9 +64,11 @@ class Grower {
  private:
   void choose_wave_size(const GrowthLimits& limits);
   void prepare_for(TreeShape shape);
+  [[nodiscard]] bool worth_keeping(Index nodes) const;
   void find_splits(Index max_jobs, std::uint32_t first_slot, bool keep);
   void count_rows(JobBatch batch);
   void build_and_add_up(const Growth& growth, JobBatch batch);
+  void fill_common_bins(const Growth& growth, JobBatch batch);
   const std::uint64_t* sum_counts(const std::uint64_t* counts, Index size);
   /// Makes room for a level of up to `nodes` nodes, and for their children.
   void reserve_level(Index nodes);
@@ -83,6 +85,8 @@ class Grower {
   Buffer<Tile> tiles_;
   Buffer<ListedFeature> listed_;
   Buffer<FeatureAccess> features_;
+  Buffer<std::uint32_t> sparse_cells_;
+  Buffer<Stack> stacks_;
   Buffer<std::uint8_t> tile_rows_;
   std::unique_ptr<TreeKernels> kernels_;
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include "data/atomics.hpp"
 #include "model/branch.hpp"
-#include "tree/atomic_max.hpp"
 #include "tree/histogram_layout.hpp"
 #include "tree/split.hpp"
 
@@ -106,14 +106,18 @@ struct Growth {
   Index pitch = 0;
   const TreeRules* rules = nullptr;
   BinPlanes bins = {};
+  SparseBins sparse = {};
 
   const Tile* tiles = nullptr;
   const ListedFeature* listed = nullptr;
   const FeatureAccess* features = nullptr;
+  const std::uint32_t* sparse_cells = nullptr;
   std::uint32_t tile_count = 0;
+  std::uint32_t dense_tiles = 0;
   std::uint32_t byte_tiles = 0;
   std::uint32_t listed_count = 0;
-  /// In the byte tiles, and in all.
+  /// In the dense tiles, in the byte tiles, and in all.
+  std::uint32_t dense_cells = 0;
   std::uint32_t byte_cells = 0;
   std::uint32_t histogram_cells = 0;
   std::uint32_t set_words = 0;
@@ -141,7 +145,7 @@ struct Growth {
   GradientSum* row_counts = nullptr;
   /// For symmetric trees, both laid out like histograms. For each node of the level, what the cut
   /// after each bin gains; a categorical feature has there the cut after that position in its
-  /// order.
+  /// order. The CPU's kernels add up a level's nodes themselves, and write once for each tree.
   CutGains* gains = nullptr;
   /// For each tree, the position from 1 that its root gave each category, or 0 for none. In place
   /// of the missing bin's is how many have one.
@@ -164,6 +168,13 @@ struct Growth {
   [[nodiscard]] SB_HOST_DEVICE GradientSum* cells(Index slot, const Tile& tile) const {
     return histograms + slot * histogram_cells + tile.first_cell;
   }
+  [[nodiscard]] SB_HOST_DEVICE std::uint32_t cell_of(std::uint32_t entry) const {
+    return sparse_cells[Entry::feature(entry)] + Entry::bin(entry) * tile_lanes;
+  }
+  /// What a node's cells of any one feature add up to.
+  [[nodiscard]] SB_HOST_DEVICE GradientSum total_of(std::uint32_t node) const {
+    return histograms == row_counts ? pack(0, nodes[node].global_rows) : nodes[node].sum;
+  }
   /// Null unless rows are counted.
   [[nodiscard]] SB_HOST_DEVICE const GradientSum* counts(Index slot, Index cell) const {
     return row_counts != nullptr ? row_counts + slot * histogram_cells + cell : nullptr;
@@ -174,9 +185,8 @@ struct Growth {
   [[nodiscard]] SB_HOST_DEVICE CutGains* gains_of(std::uint32_t node) const {
     return gains + Index{node - level->first_node} * histogram_cells;
   }
-  [[nodiscard]] SB_HOST_DEVICE std::uint16_t* root_order(Index tree,
-                                                         const ListedFeature& feature) const {
-    return root_orders + tree * histogram_cells + first_cell(feature);
+  [[nodiscard]] SB_HOST_DEVICE std::uint16_t* root_order(Index tree, std::uint32_t feature) const {
+    return root_orders + tree * histogram_cells + features[feature].first_cell;
   }
   [[nodiscard]] SB_HOST_DEVICE std::uint32_t* open_groups(std::uint32_t node) const {
     return sets + (Index{node} + 1) * set_words - group_words;
@@ -201,7 +211,9 @@ struct Growth {
   [[nodiscard]] SB_HOST_DEVICE float direction(std::int32_t feature) const {
     return shape.constrained && feature != Tile::no_feature ? features[feature].direction : 0.F;
   }
-  [[nodiscard]] SB_HOST_DEVICE BinnedForest forest() const { return {bins, branches, sets}; }
+  [[nodiscard]] SB_HOST_DEVICE BinnedForest forest() const {
+    return {bins, branches, sets, sparse};
+  }
 };
 
 }  // namespace shardboost

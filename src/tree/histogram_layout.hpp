@@ -31,6 +31,8 @@ struct Tile {
   std::uint32_t planes[tile_lanes];
   /// The feature that each lane is searched for: only one-byte numeric features are.
   std::int32_t features[tile_lanes];
+  /// In a tile of sparse features, the bins that no entry adds to.
+  std::uint8_t common_bins[tile_lanes];
 
   [[nodiscard]] SB_HOST_DEVICE std::uint32_t cells() const { return height * tile_lanes; }
 };
@@ -52,10 +54,16 @@ struct FeatureAccess {
   std::uint32_t first_set_word;
   /// Its tile's place among a node's splits, or its own if it is listed.
   std::uint32_t split;
+  /// Bin b is in cell `first_cell + b * stride()` of a histogram.
+  std::uint32_t first_cell;
+  std::uint16_t bins;
+  bool sparse;
   bool wide;
   bool categorical;
   /// Of its monotone constraint.
   std::int8_t direction;
+
+  [[nodiscard]] SB_HOST_DEVICE std::uint32_t stride() const { return wide ? 1 : tile_lanes; }
 };
 
 /// Where each feature's bins are in a histogram. It is the same on every device, so that shards
@@ -63,11 +71,15 @@ struct FeatureAccess {
 struct HistogramLayout {
   HistogramLayout(const BinMap& map, const FeatureConstraints& constraints);
 
-  /// Byte tiles first.
+  /// Byte tiles first, and among those the dense ones before those of sparse features.
   std::vector<Tile> tiles;
+  std::uint32_t dense_tiles = 0;
   std::uint32_t byte_tiles = 0;
   std::vector<ListedFeature> listed;
   std::vector<FeatureAccess> features;
+  /// The first cell of each sparse feature.
+  std::vector<std::uint32_t> sparse_cells;
+  std::uint32_t dense_cells = 0;
   std::uint32_t byte_cells = 0;
   std::uint32_t cells = 0;
   /// For each node; see Growth.

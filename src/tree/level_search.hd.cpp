@@ -8,31 +8,36 @@
 namespace shardboost {
 namespace {
 
-/// The cut that one of a histogram's cells stands for, in one tree.
-struct Cut {
-  SB_HOST_DEVICE Cut(const Growth& growth, Index tree, std::uint32_t place)
-      : missing_left(place % 2 != 0) {
-    const std::uint32_t cell = place / 2;
-    Range tiles{0, growth.tile_count};
-    while (tiles.size() > 1) {
-      const Index middle = tiles.begin + tiles.size() / 2;
-      (growth.tiles[middle].first_cell <= cell ? tiles.begin : tiles.end) = middle;
-    }
-    const Tile& tile = growth.tiles[tiles.begin];
-    stride = tiles.begin < growth.byte_tiles ? tile_lanes : 1;
-    const std::uint32_t lane = (cell - tile.first_cell) % stride;
-    first_cell = tile.first_cell + lane;
-    last_left = (cell - tile.first_cell) / stride;
-    feature = tile.features[lane];
-    bins = tile.height;
-    for (std::uint32_t k = 0; feature == Tile::no_feature && k < tile.listed_count; ++k) {
-      const ListedFeature& listed = growth.listed[tile.first_listed + k];
-      if (listed.first_cell != lane) continue;
-      feature = static_cast<std::int32_t>(listed.feature);
-      bins = listed.bins;
-      if (growth.features[feature].categorical) positions = growth.root_order(tree, listed);
-    }
+/// A cut's code has its feature, and in these low bits its `Candidate::place`.
+constexpr int place_bits = BinOrder::bin_bits + 1;
+
+/// The feature that has a cell of a histogram, if any has.
+SB_HOST_DEVICE std::int32_t feature_at(const Growth& growth, Index cell) {
+  Range tiles{0, growth.tile_count};
+  while (tiles.size() > 1) {
+    const Index middle = tiles.begin + tiles.size() / 2;
+    (growth.tiles[middle].first_cell <= cell ? tiles.begin : tiles.end) = middle;
   }
+  const Tile& tile = growth.tiles[tiles.begin];
+  const Index lane = tiles.begin < growth.byte_tiles ? cell % tile_lanes : 0;
+  for (std::uint32_t k = 0; k < tile.listed_count; ++k) {
+    const ListedFeature& listed = growth.listed[tile.first_listed + k];
+    if (listed.first_cell == lane) return static_cast<std::int32_t>(listed.feature);
+  }
+  return tile.features[lane];
+}
+
+/// What a code stands for, in one tree.
+struct Cut {
+  SB_HOST_DEVICE Cut(const Growth& growth, Index tree, std::uint32_t code)
+      : feature(static_cast<std::int32_t>(code >> place_bits)),
+        bins(growth.features[feature].bins),
+        first_cell(growth.features[feature].first_cell),
+        stride(growth.features[feature].stride()),
+        last_left(code % (1U << place_bits) / 2),
+        missing_left(code % 2 != 0),
+        positions(growth.features[feature].categorical ? growth.root_order(tree, feature)
+                                                       : nullptr) {}
 
   [[nodiscard]] SB_HOST_DEVICE std::uint32_t ranked() const {
     return positions != nullptr ? positions[0] : bins - 1;
@@ -54,14 +59,13 @@ struct Cut {
   std::uint32_t last_left;
   bool missing_left;
   /// Null for numbers.
-  const std::uint16_t* positions = nullptr;
+  const std::uint16_t* positions;
 };
 
 /// The trees that still grow each have a full level; they are numbered in turn.
 struct SymmetricLevel {
   Growth growth;
-  /// As `Candidate::rank`, with twice the cell, plus 1 if missing values go left, for the feature.
-  /// So of equal gains the first cell wins, and there missing values go right.
+  /// As `Candidate::rank`, with a cut's code for the feature.
   const std::uint64_t* winners;
 
   [[nodiscard]] SB_HOST_DEVICE Index width() const { return Index{1} << growth.depth; }
@@ -82,47 +86,67 @@ struct SymmetricLevel {
   }
 };
 
-/// A step takes `Cells` neighbouring cells through all nodes of a tree.
-template <int Cells>
-struct PickWinners : SymmetricLevel {
+struct Picking : SymmetricLevel {
   using Total = Totals<ReduceOp::max, 1>;
-
-  SB_HOST_DEVICE auto operator()(Index number) const {
-    return
-        [this, first = number * width(), live = grows(number * width())](Index step, Total& total) {
-          if (!live) return;
-          const auto count = exact::min<Index>(Cells, growth.histogram_cells - step * Cells);
-          CutGains sums[Cells] = {};
-          const Node* nodes = growth.nodes + node_at(first);
-          const CutGains* gains = growth.gains_of(node_at(first)) + step * Cells;
-          for (Index k = 0; k < width(); ++k, gains += growth.histogram_cells) {
-            const bool searched = nodes[k].sum != 0;
-            for (int cell = 0; cell < count; ++cell) {
-              const CutGains own = gains[cell];
-              sums[cell].missing_right += searched ? own.missing_right : 0;
-              sums[cell].missing_left += searched ? own.missing_left : 0;
-            }
-          }
-          for (int cell = 0; cell < count; ++cell) {
-            consider(node_at(first), step * Cells + cell, sums[cell], total);
-          }
-        };
-  }
 
   SB_HOST_DEVICE void consider(std::uint32_t node, Index cell, CutGains gains, Total& total) const {
     const bool left = gains.missing_left > gains.missing_right;
-    Candidate candidate{.score = left ? gains.missing_left : gains.missing_right,
-                        .feature = static_cast<std::uint32_t>(2 * cell + (left ? 1 : 0))};
+    Candidate candidate{.score = left ? gains.missing_left : gains.missing_right};
     if (candidate.rank() <= total.words[0]) return;
     // Cells that stand for no cut that may be used hold anything.
+    const std::int32_t feature = feature_at(growth, cell);
+    if (!growth.may_use(node, feature)) return;
+    const FeatureAccess& access = growth.features[feature];
+    const auto last_left = static_cast<std::uint32_t>(cell - access.first_cell) / access.stride();
+    candidate.feature =
+        static_cast<std::uint32_t>(feature) << place_bits | (2 * last_left + (left ? 1 : 0));
     const std::uint32_t tree = growth.nodes[node].tree;
     const Cut cut(growth, tree, candidate.feature);
-    if (!growth.may_use(node, cut.feature) || cut.last_left > cut.ranked()) return;
+    if (cut.last_left > cut.ranked()) return;
     if (cut.positions != nullptr) {
       candidate.score -=
           category_penalty(growth.rules[tree], growth.depth, cut.last_left, cut.ranked());
     }
     total.add(0, candidate.rank());
+  }
+};
+
+/// A step adds up one cell's gains over the nodes of a tree.
+struct PickFromNodes : Picking {
+  SB_HOST_DEVICE auto operator()(Index number) const {
+    return
+        [this, first = number * width(), live = grows(number * width())](Index cell, Total& total) {
+          if (!live) return;
+          CutGains sum{};
+          const Node* nodes = growth.nodes + node_at(first);
+          const CutGains* gains = growth.gains_of(node_at(first)) + cell;
+          for (Index k = 0; k < width(); ++k, gains += growth.histogram_cells) {
+            const CutGains own = *gains;
+            sum.missing_right += nodes[k].sum != 0 ? own.missing_right : 0;
+            sum.missing_left += nodes[k].sum != 0 ? own.missing_left : 0;
+          }
+          consider(node_at(first), cell, sum, total);
+        };
+  }
+};
+
+/// A step takes 16 cells whose gains are added up already. Most have none that could win.
+struct PickFromSums : Picking {
+  SB_HOST_DEVICE auto operator()(Index number) const {
+    return [this, node = node_at(number * width()), live = grows(number * width())](Index step,
+                                                                                    Total& total) {
+      if (!live) return;
+      const Index first = step * tile_lanes;
+      const CutGains* sums =
+          growth.gains + Index{growth.nodes[node].tree} * growth.histogram_cells + first;
+      std::int32_t best = 0;  // The bits of positive numbers sort as they do.
+      for (int k = 0; k < tile_lanes; ++k) {
+        best = exact::max(best, exact::max(bits_as<std::int32_t>(sums[k].missing_right),
+                                           bits_as<std::int32_t>(sums[k].missing_left)));
+      }
+      if (best == 0 || bits_as<float>(best) < Candidate::score_of(total.words[0])) return;
+      for (int k = 0; k < tile_lanes; ++k) consider(node, first + k, sums[k], total);
+    };
   }
 };
 
@@ -181,13 +205,17 @@ struct OfferWinners : SymmetricLevel {
 
 }  // namespace
 
-LevelSearch::LevelSearch(Stream& stream, Index trees, Growth& growth)
+LevelSearch::LevelSearch(Stream& stream, Index trees, Index features, Growth& growth)
     : stream_(stream),
       set_words_(
           set_words_for(growth.tile_count > growth.byte_tiles ? max_feature_bins : bins_in_a_byte)),
-      gains_(stream, growth.slots * growth.histogram_cells),
+      gains_(stream,
+             (stream.native_handle() != nullptr ? growth.slots : trees) * growth.histogram_cells),
       root_orders_(stream, growth.listed_count > 0 ? trees * growth.histogram_cells : 0),
       totals_(stream, trees + growth.slots) {
+  if (features > Index{1} << (32 - place_bits)) {
+    throw InputError("symmetric trees take at most 524,288 features; choose another grow_policy");
+  }
   gains_.zero();
   root_orders_.zero();
   growth.gains = gains_.data();
@@ -201,12 +229,10 @@ void LevelSearch::apply(const Growth& growth) {
   const SymmetricLevel level{growth, winners};
   stream_.zero(winners, (growth.trees + nodes) * sizeof(std::uint64_t));
   if (stream_.native_handle() != nullptr) {
-    reduce_each(stream_, {growth.trees, growth.histogram_cells}, PickWinners<1>{level}, winners);
+    reduce_each(stream_, {growth.trees, growth.histogram_cells}, PickFromNodes{level}, winners);
   } else {
-    constexpr int cells = 512;  // A page of each node's gains.
-    const Index grain = std::max(2, 64 >> growth.depth);
-    reduce_each(stream_, {growth.trees, divide_up(growth.histogram_cells, cells), grain},
-                PickWinners<cells>{level}, winners);
+    reduce_each(stream_, {growth.trees, growth.histogram_cells / tile_lanes, 4096},
+                PickFromSums{level}, winners);
   }
   reduce_each(stream_, {nodes, set_words_, 512}, SumLeftSides{level}, left_sides);
   for_each(stream_, {.count = nodes}, OfferWinners{level, left_sides});

@@ -12,7 +12,7 @@ namespace shardboost {
 class LevelSearch {
  public:
   /// Gives `growth` the memory that the searches write to.
-  LevelSearch(Stream& stream, Index trees, Growth& growth);
+  LevelSearch(Stream& stream, Index trees, Index features, Growth& growth);
 
   /// Offers the split to each node. The histograms of all must be in their slots.
   void apply(const Growth& growth);

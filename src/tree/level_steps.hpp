@@ -156,7 +156,10 @@ struct SplitNodes {
       return Branch::categorical(feature.plane, feature.wide, left,
                                  growth.first_set_word(node, cut.feature));
     }
-    return Branch::numeric(feature.plane, feature.wide, left, cut.last_left(), cut.missing_left());
+    Branch branch =
+        Branch::numeric(feature.plane, feature.wide, left, cut.last_left(), cut.missing_left());
+    if (feature.sparse) branch.flags = Branch::sparse_flag;
+    return branch;
   }
 };
 

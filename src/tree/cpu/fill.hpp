@@ -1,28 +1,32 @@
 #pragma once
 
+#include "shardboost/runtime/function_ref.hpp"
 #include "tree/growth.hpp"
 #include "tree/tile_rows.hpp"
 
 namespace shardboost::cpu {
 
-/// Rows that go into one tile after another while their bytes are in the cache.
-struct RowBlock {
-  static constexpr Index capacity = 2048;
-
-  /// The list goes on for `listed` entries, which may be more than `count`.
-  const std::uint32_t* rows;
-  Index count;
-  Index listed;
-  /// The tree's gradients by row, and the block's in order; the first tile copies the one to the
-  /// other.
+/// Some of a node's rows, and their tree's gradients by row.
+struct NodeRows {
+  Span<const std::uint32_t> rows;
   const GradientSum* gradients;
-  GradientSum* gathered;
 };
 
-void add_to_byte_tile(const RowBlock& block, bool first_tile, const std::uint8_t* bytes,
-                      Index stride, std::uint32_t lanes, GradientSum* cells);
+/// Builds the dense tiles of histograms, for one thread.
+class DenseFiller {
+ public:
+  /// Writes the cells of a slab's tiles, and calls `done` with each tile while it is in the cache.
+  void fill_slab(const Growth& growth, const TileRows& bytes, std::uint32_t slab, NodeRows node,
+                 GradientSum* cells, FunctionRef<void(std::uint32_t tile)> done);
 
-void add_to_wide_tile(const RowBlock& block, BinPlanes bins, std::uint32_t plane,
-                      GradientSum* cells);
+  /// Rows that go into one stack after another while their bytes are in the cache.
+  static constexpr Index block_rows = 2048;
+
+ private:
+  alignas(64) GradientSum joint_[TileRows::stacks_per_slab][max_tile_cells];
+  GradientSum gathered_[block_rows];
+};
+
+void fill_wide_tile(const Growth& growth, const Tile& tile, NodeRows node, GradientSum* cells);
 
 }  // namespace shardboost::cpu

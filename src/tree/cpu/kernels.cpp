@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <mutex>
 #include <vector>
 
 #include "shardboost/runtime/vector_isa.hpp"
+#include "tree/common_bins.hpp"
 #include "tree/cpu/fill.hpp"
 #include "tree/cpu/router.hpp"
 #include "tree/cpu/row_parts.hpp"
-#include "tree/cpu/search.hpp"
+#include "tree/cpu/sparse_fill.hpp"
+#include "tree/cpu/tile_search.hpp"
 
 namespace shardboost {
 namespace cpu {
@@ -17,10 +20,9 @@ namespace {
 
 /// One thread's memory.
 struct alignas(64) Workspace {
-  GradientSum built[TileRows::tiles_per_slab * max_tile_cells];
-  GradientSum derived[max_tile_cells];
-  GradientSum gathered[RowBlock::capacity];
-  SplitSearch search;
+  GradientSum built[TileRows::stacks_per_slab * max_tile_cells];
+  DenseFiller filler;
+  TileSearch search;
 };
 
 /// Part of one job's rows, for the tiles of one slab. A wide tile is a slab of its own.
@@ -32,12 +34,6 @@ struct Task {
   /// If there are several parts, the count of those that are done.
   std::uint32_t counter;
 };
-
-/// `out` may be `a`.
-template <class Operation>
-void combine(const GradientSum* a, const GradientSum* b, Index cells, GradientSum* out) {
-  with_best_isa([&] { std::transform(a, a + cells, b, out, Operation()); });
-}
 
 class Kernels final : public TreeKernels {
  public:
@@ -51,24 +47,54 @@ class Kernels final : public TreeKernels {
   }
 
   bool build_histograms(const Growth& growth, JobBatch batch, bool may_search) override {
+    const bool and_search = may_search && !growth.shape.symmetric;
     ThreadPool& threads = pool();
     plan_tasks(growth, batch);
     threads.run(std::ssize(tasks_), [&](Index task, int worker) {
-      run(growth, batch, tasks_[task], may_search, workspace(worker));
+      run(growth, batch, tasks_[task], and_search, workspace(worker));
     });
-    return may_search;
+    if (growth.byte_tiles == growth.dense_tiles) return and_search;
+    sparse_.fill(growth, batch, threads);
+    if (and_search) search_stored(growth, batch, {growth.dense_tiles, growth.byte_tiles}, true);
+    return and_search;
   }
 
   void find_splits(const Growth& growth, JobBatch batch) override {
-    pool().run(Index{batch.size()} * growth.tile_count, [&](Index task, int worker) {
-      const auto job = static_cast<std::uint32_t>(batch.begin + task / growth.tile_count);
-      const auto tile = static_cast<std::uint32_t>(task % growth.tile_count);
-      search(growth, batch, job, tile, growth.cells(batch.slot(job), growth.tiles[tile]),
-             workspace(worker));
+    if (!growth.shape.symmetric) return search_stored(growth, batch, {0, growth.tile_count}, false);
+    ThreadPool& threads = pool();
+    std::vector<Range> trees;
+    for (Index job = batch.begin; job < batch.end; ++job) {
+      const bool starts =
+          job == batch.begin || growth.jobs[job].work.tree != growth.jobs[job - 1].work.tree;
+      if (starts) trees.push_back({job, job});
+      ++trees.back().end;
+    }
+    threads.run(std::ssize(trees) * growth.tile_count, [&](Index task, int worker) {
+      workspace(worker).search.sum_gains(growth, batch, trees[task % trees.size()],
+                                         static_cast<std::uint32_t>(task / trees.size()));
     });
   }
 
  private:
+  void search_stored(const Growth& growth, JobBatch batch, Range tiles, bool lack_common_bins) {
+    const Index grain =
+        divide_up(Index{max_tile_cells} * growth.tile_count, growth.histogram_cells);
+    pool().run_ranges(batch.size() * tiles.size(), grain, [&](Range tasks, int worker) {
+      for (Index task = tasks.begin; task < tasks.end; ++task) {
+        const auto job = static_cast<std::uint32_t>(batch.begin + task / tiles.size());
+        const auto tile = static_cast<std::uint32_t>(tiles.begin + task % tiles.size());
+        GradientSum* cells = growth.cells(batch.slot(job), growth.tiles[tile]);
+        if (lack_common_bins) {
+          with_best_isa([&] {
+            fill_common_bins<tile_lanes>(growth.tiles[tile], 0,
+                                         growth.total_of(growth.jobs[job].built), cells);
+          });
+        }
+        workspace(worker).search.search(growth, batch, job, tile, cells);
+      }
+    });
+  }
+
   /// Host threads start at once, so the stream's earlier work must be done.
   ThreadPool& pool() {
     stream_.synchronize();
@@ -80,13 +106,14 @@ class Kernels final : public TreeKernels {
     return *workspaces_[worker];
   }
 
-  [[nodiscard]] Range tiles_of(std::uint32_t slab) const {
+  [[nodiscard]] Range tiles_of(const Growth& growth, std::uint32_t slab) const {
     if (slab >= rows_.slabs()) {
-      const Index tile = rows_.tiles + slab - rows_.slabs();
+      const Index tile = growth.byte_tiles + slab - rows_.slabs();
       return {tile, tile + 1};
     }
-    const Index first = Index{slab} * TileRows::tiles_per_slab;
-    return {first, first + rows_.tiles_in(slab)};
+    const Stack* stacks = rows_.stacks + Index{slab} * TileRows::stacks_per_slab;
+    const Stack& last = stacks[rows_.stacks_in(slab) - 1];
+    return {stacks->first_tile, last.first_tile + last.tiles};
   }
 
   void plan_tasks(const Growth& growth, JobBatch batch) {
@@ -115,7 +142,7 @@ class Kernels final : public TreeKernels {
            Workspace& space) {
     const RowWork& work = growth.jobs[task.job].work;
     const Range part = even_part(work.rows.count, task.parts, task.part);
-    const Range tiles = tiles_of(task.slab);
+    const Range tiles = tiles_of(growth, task.slab);
     const Tile& first_tile = growth.tiles[tiles.begin];
     GradientSum* stored = growth.cells(batch.slot(task.job), first_tile);
     const bool whole = task.parts == 1;
@@ -123,36 +150,25 @@ class Kernels final : public TreeKernels {
     const auto offset = [&](Index tile) {
       return growth.tiles[tile].first_cell - first_tile.first_cell;
     };
+    const auto search = [&](std::uint32_t tile, const GradientSum* cells) {
+      if (and_search) space.search.search(growth, batch, task.job, tile, cells + offset(tile));
+    };
+    const auto filled = [&](std::uint32_t tile) {
+      if (whole) search(tile, slab);
+    };
 
-    Index first = part.begin;
-    do {
-      const RowBlock block{.rows = growth.row_list + work.rows.begin + first,
-                           .count = std::min(RowBlock::capacity, part.end - first),
-                           .listed = part.end - first,
-                           .gradients = growth.gradients + work.tree * growth.pitch,
-                           .gathered = space.gathered};
-      for (auto tile = static_cast<std::uint32_t>(tiles.begin); tile < tiles.end; ++tile) {
-        const Tile& layout = growth.tiles[tile];
-        GradientSum* cells = slab + offset(tile);
-        if (first == part.begin) std::fill_n(cells, layout.cells(), 0);
-        if (tile < growth.byte_tiles) {
-          add_to_byte_tile(block, tile == tiles.begin, rows_.first_row(tile), rows_.stride(tile),
-                           layout.used_lanes, cells);
-        } else {
-          add_to_wide_tile(block, growth.bins, layout.planes[0], cells);
-        }
-        if (whole && and_search && block.count == block.listed) {
-          search(growth, batch, task.job, tile, cells, space);
-        }
-      }
-      first += block.count;
-    } while (first < part.end);
-
-    const Index cells = offset(tiles.end - 1) + growth.tiles[tiles.end - 1].cells();
-    if (whole || !merge(task, slab, cells, stored) || !and_search) return;
-    for (auto tile = static_cast<std::uint32_t>(tiles.begin); tile < tiles.end; ++tile) {
-      search(growth, batch, task.job, tile, stored + offset(tile), space);
+    const NodeRows node{{growth.row_list + work.rows.begin + part.begin, part.size()},
+                        growth.gradients + work.tree * growth.pitch};
+    if (task.slab < rows_.slabs()) {
+      space.filler.fill_slab(growth, rows_, task.slab, node, slab, filled);
+    } else {
+      fill_wide_tile(growth, first_tile, node, slab);
+      filled(static_cast<std::uint32_t>(tiles.begin));
     }
+    const Index cells = offset(tiles.end - 1) + growth.tiles[tiles.end - 1].cells();
+    if (whole || !merge(task, slab, cells, stored)) return;
+    for (auto tile = static_cast<std::uint32_t>(tiles.begin); tile < tiles.end; ++tile)
+      search(tile, stored);
   }
 
   /// Adds a part to its job's histogram, and returns whether that is now complete.
@@ -162,28 +178,15 @@ class Kernels final : public TreeKernels {
     if (done == 0) {
       std::copy_n(part, cells, stored);
     } else {
-      combine<std::plus<>>(stored, part, cells, stored);
+      with_best_isa([&] { std::transform(stored, stored + cells, part, stored, std::plus()); });
     }
     return ++done == task.parts;
-  }
-
-  static void search(const Growth& growth, JobBatch batch, std::uint32_t job_index,
-                     std::uint32_t tile, const GradientSum* built, Workspace& space) {
-    const HistogramJob& job = growth.jobs[job_index];
-    const TreeRules& rules = growth.rules[job.work.tree];
-    if (rules.needs_search(growth.nodes[job.built].sum)) {
-      space.search.search(growth, job.built, tile, built, batch.slot(job_index));
-    }
-    if (job.derived == no_node || !rules.needs_search(growth.nodes[job.derived].sum)) return;
-    GradientSum* parent = growth.cells(job.parent_slot, growth.tiles[tile]);
-    GradientSum* derived = batch.keep ? parent : space.derived;
-    combine<std::minus<>>(parent, built, growth.tiles[tile].cells(), derived);
-    space.search.search(growth, job.derived, tile, derived, job.parent_slot);
   }
 
   Stream& stream_;
   TileRows rows_;
   std::vector<std::unique_ptr<Workspace>> workspaces_;
+  SparseFiller sparse_;
   std::vector<Task> tasks_;
   std::vector<std::uint32_t> parts_done_;
   std::array<std::mutex, 64> merge_locks_;

@@ -72,7 +72,21 @@ void separate(const std::uint32_t* rows, const std::uint8_t* goes_left, Index co
 template <bool Plain>
 void test_rows(BinnedForest forest, Branch branch, const std::uint32_t* rows, Index count,
                std::uint8_t* __restrict goes_left) {
-  for (Index k = 0; k < count; ++k) goes_left[k] = forest.goes_left<Plain>(branch, rows[k]) ? 1 : 0;
+  constexpr Index ahead = 96;
+  constexpr Index far_apart = 16;
+  const auto test = [&](Index k) {
+    goes_left[k] = forest.goes_left<Plain>(branch, rows[k]) ? 1 : 0;
+  };
+  Index k = 0;
+  // The hardware follows rows that lie close together by itself.
+  if (Plain && rows[count - 1] - rows[0] > far_apart * count) {
+    const std::uint8_t* plane = forest.bins.plane(branch.plane);
+    for (; k < count - ahead; ++k) {
+      __builtin_prefetch(plane + rows[k + ahead], 0, 2);
+      test(k);
+    }
+  }
+  for (; k < count; ++k) test(k);
 }
 
 void route(const Growth& growth, std::uint32_t index, Range part) {

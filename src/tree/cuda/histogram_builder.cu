@@ -26,16 +26,20 @@ __device__ GradientSum take(std::uint32_t& gradient, std::uint32_t& hessian) {
   return sum;
 }
 
+__device__ void add_atomically(GradientSum* cell, GradientSum sum) {
+  if (sum != 0) atomicAdd(reinterpret_cast<unsigned long long*>(cell), sum);
+}
+
 __device__ void write(GradientSum* cell, GradientSum sum, const Segment& segment) {
   if (segment.whole) {
     *cell = sum;
-  } else if (sum != 0) {
-    atomicAdd(reinterpret_cast<unsigned long long*>(cell), sum);
+  } else {
+    add_atomically(cell, sum);
   }
 }
 
-/// In a group of two tiles, two threads share a row and each half of the banks has a tile.
-/// In a group of one, each thread has its own row and both halves have that tile.
+/// Each stack is one tile here. In a group of two, two threads share a row and each half of the
+/// banks has a tile. In a group of one, each thread has its own row and both halves have that tile.
 __global__ void __launch_bounds__(large_block, 1)
     byte_histogram_kernel(const __grid_constant__ Growth growth, JobSlices slices,
                           TileRows tile_rows) {
@@ -44,7 +48,7 @@ __global__ void __launch_bounds__(large_block, 1)
   clear(shared, bins_in_a_byte * bin_words);
   detail::join_chain();
   const std::uint32_t first_tile = 2 * slices.group();
-  const std::uint32_t paired = first_tile + 1 < tile_rows.tiles ? 1 : 0;
+  const std::uint32_t paired = first_tile + 1 < tile_rows.stack_count ? 1 : 0;
   const Index stride = tile_rows.stride(first_tile);
   const std::uint8_t* bins = tile_rows.first_row(first_tile) + (threadIdx.x & paired) * tile_lanes;
   const std::uint32_t rows_per_pass = blockDim.x >> paired;
@@ -119,12 +123,53 @@ __global__ void __launch_bounds__(small_block)
   });
 }
 
-/// Zeroes `cells` in each histogram that no block will store whole.
+/// A few threads take each row. Where rows are many, they would queue at the cells of a table with
+/// few sparse features, so some cells are gathered in shared memory.
+__global__ void __launch_bounds__(small_block)
+    sparse_histogram_kernel(const __grid_constant__ Growth growth, JobSlices slices) {
+  constexpr std::uint32_t row_threads = 8;
+  constexpr std::uint32_t near_cells = max_tile_cells;
+  __shared__ alignas(uint4) std::uint32_t shared[2 * near_cells];
+  clear(shared, 2 * near_cells);
+  detail::join_chain();
+  const SparseBins sparse = growth.sparse;
+  // The last tiles are the lowest, and so have the most features.
+  const std::uint32_t near =
+      growth.byte_cells - min(near_cells, growth.byte_cells - growth.dense_cells);
+
+  slices.for_each_segment(growth, [&](const Segment& segment) {
+    const GradientSum* gradients = growth.gradients + segment.tree * growth.pitch;
+    GradientSum* cells =
+        growth.histograms + slices.batch.slot(segment.job) * growth.histogram_cells;
+    __syncthreads();
+    for (auto position = segment.begin + threadIdx.x / row_threads; position < segment.end;
+         position += blockDim.x / row_threads) {
+      const std::uint32_t row = growth.row_list[position];
+      const GradientSum gradient = gradients[row];
+      const Index end = sparse.starts[row + 1];
+      for (Index k = sparse.starts[row] + threadIdx.x % row_threads; k < end; k += row_threads) {
+        const std::uint32_t cell = growth.cell_of(sparse.entries[k]);
+        if (cell < near) {
+          add_atomically(cells + cell, gradient);
+        } else {
+          atomicAdd(shared + cell - near, gradient_of(gradient));
+          atomicAdd(shared + near_cells + cell - near, hessian_of(gradient));
+        }
+      }
+    }
+    __syncthreads();
+    for (std::uint32_t k = threadIdx.x; near + k < growth.byte_cells; k += blockDim.x) {
+      add_atomically(cells + near + k, take(shared[k], shared[near_cells + k]));
+    }
+  });
+}
+
+/// Zeroes `cells` in each histogram, or only in those that no block will store whole.
 __global__ void zero_shared_kernel(const __grid_constant__ Growth growth, JobSlices slices,
-                                   Range cells) {
+                                   Range cells, bool also_whole) {
   detail::join_chain();
   const std::uint32_t job = slices.batch.begin + blockIdx.x;
-  if (!slices.is_shared_or_empty(growth, job)) return;
+  if (also_whole ? job >= growth.level->jobs : !slices.is_shared_or_empty(growth, job)) return;
   GradientSum* histogram = growth.histograms + slices.batch.slot(job) * growth.histogram_cells;
   for (Index cell = cells.begin + blockIdx.y * blockDim.x + threadIdx.x; cell < cells.end;
        cell += gridDim.y * blockDim.x) {
@@ -167,24 +212,30 @@ HistogramBuilder::HistogramBuilder(Stream& stream, TileRows rows)
 
 void HistogramBuilder::build(const Growth& growth, JobBatch batch) {
   const bool zeroed = zero_ahead(growth, batch);
-  const auto zero_shared = [&](const JobSlices& slices, Range cells) {
+  const auto zero_shared = [&](const JobSlices& slices, Range cells, bool also_whole = false) {
     if (zeroed) return;
     const auto parts = static_cast<unsigned>(std::min<Index>(divide_up(cells.size(), 16384), 32));
     detail::launch_chained<zero_shared_kernel>(stream_, {{batch.size(), parts}, small_block},
-                                               growth, slices, cells);
+                                               growth, slices, cells, also_whole);
   };
 
-  if (rows_.tiles > 0) {
+  if (rows_.stack_count > 0) {
     // Large blocks write fewer partial histograms. Small ones share a processor, so that one can
     // work while another changes jobs, which counts when jobs are many.
-    const std::uint32_t groups = (rows_.tiles + 1) / 2;
+    const std::uint32_t groups = (rows_.stack_count + 1) / 2;
     const bool large =
         Index{batch.size()} * groups <= Index{2} * large_blocks_ || small_blocks_ == large_blocks_;
     const JobSlices slices = slice(batch, groups, large ? large_blocks_ : small_blocks_);
-    zero_shared(slices, {0, growth.byte_cells});
+    zero_shared(slices, {0, growth.dense_cells});
     const unsigned threads = large ? large_block : small_block;
     detail::launch_chained<byte_histogram_kernel>(stream_, {slices.blocks(), threads, shared_bytes},
                                                   growth, slices, rows_);
+  }
+  if (growth.byte_tiles > growth.dense_tiles) {
+    const JobSlices slices{batch, 1, static_cast<std::uint32_t>(small_blocks_), 128};
+    zero_shared(slices, {growth.dense_cells, growth.byte_cells}, true);
+    detail::launch_chained<sparse_histogram_kernel>(stream_, {slices.blocks(), small_block}, growth,
+                                                    slices);
   }
   if (growth.tile_count > growth.byte_tiles) {
     const JobSlices slices = slice(batch, growth.tile_count - growth.byte_tiles, small_blocks_);

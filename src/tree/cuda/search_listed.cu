@@ -90,7 +90,7 @@ __device__ void search_feature(const Growth& growth, const NodeSearch& task, con
   __syncthreads();
 
   if (shares_order && !sets_order) {
-    load_order(feature, growth.root_order(task.node.tree, feature), shared);
+    load_order(feature, growth.root_order(task.node.tree, feature.feature), shared);
   } else {
     for (std::uint32_t bin = 1 + threadIdx.x; bin < feature.bins; bin += threads) {
       if (order.ranks(cell(bin))) keys[atomicAdd(&key_count, 1)] = order.key(cell(bin).sum, bin);
@@ -98,7 +98,7 @@ __device__ void search_feature(const Growth& growth, const NodeSearch& task, con
     __syncthreads();
     sort_in_block(keys, key_count);
   }
-  if (sets_order) store_order(feature, growth.root_order(task.node.tree, feature), shared);
+  if (sets_order) store_order(feature, growth.root_order(task.node.tree, feature.feature), shared);
   const std::uint32_t ranked = key_count;
 
   const std::uint32_t length = (ranked + threads - 1) / threads;

@@ -18,4 +18,12 @@ SB_HOST_DEVICE inline void atomic_max(std::uint64_t& word, std::uint64_t value) 
 #endif
 }
 
+SB_HOST_DEVICE inline void atomic_or(std::uint32_t& word, std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  atomicOr(&word, bits);
+#else
+  std::atomic_ref(word).fetch_or(bits, std::memory_order_relaxed);
+#endif
+}
+
 }  // namespace shardboost
