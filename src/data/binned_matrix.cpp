@@ -9,7 +9,6 @@
 namespace shardboost {
 namespace {
 
-constexpr Index cache_line = 64;
 /// Few enough that their cuts stay in the cache, and their planes in the address cache.
 constexpr Index features_at_once = 256;
 
@@ -38,8 +37,7 @@ void bin_rows(Stream& stream, const Binner& binner, Range table_rows, std::uint8
 BinnedMatrix::BinnedMatrix(Stream& stream, const BinMap& map, Index rows, const RowEntries& entries)
     : stream_(stream),
       rows_(rows),
-      // An odd number of lines, so that a row's bytes do not all fall into one cache set.
-      pitch_((divide_up(rows, cache_line) | 1) * cache_line),
+      pitch_(plane_pitch(rows)),
       planes_(map.planes),
       bytes_(stream,
              pitch_ * (planes_ + (stream.native_handle() == nullptr || planes_ == 0 ? 1 : 0))),

@@ -26,6 +26,9 @@ struct BinPlanes {
   }
 };
 
+/// An odd number of cache lines, so that a row's bytes do not all fall into one cache set.
+constexpr Index plane_pitch(Index rows) { return (divide_up(rows, 64) | 1) * 64; }
+
 /// Bins rows of a table into planes that are `pitch` bytes apart, in the stream's memory.
 void bin_rows(Stream& stream, const Binner& binner, Range table_rows, std::uint8_t* out,
               Index pitch);

@@ -158,8 +158,9 @@ RowEntries find_entries(const BinMap& map, const std::vector<FeatureReader>& rea
   });
   // Each part goes through all features, so it needs enough entries to be worth that.
   constexpr Index planes_at_once = 64;
-  const auto rows_for_all = static_cast<Index>(8 * map.sparse_features / map.entries_per_row);
-  const Index part_rows = std::clamp<Index>(rows_for_all, 2048, 1 << 15);
+  const auto rows_for_all = static_cast<Index>(64. * map.sparse_features / map.entries_per_row);
+  const Index part_rows =
+      std::clamp<Index>(std::min(rows_for_all, divide_up(rows, pool.size())), 2048, 1 << 16);
   std::vector<RowEntries> parts(divide_up(rows, part_rows));
   pool.run_ranges(rows, part_rows, [&](Range part, int /*worker*/) {
     EntryLister lister(part);

@@ -44,6 +44,9 @@ struct alignas(16) Branch {
     return {plane, left, first_set_word, 0, 0, flags};
   }
 
+  [[nodiscard]] SB_HOST_DEVICE bool has_in_range(std::uint32_t bin) const {
+    return bin - low <= span;
+  }
   [[nodiscard]] SB_HOST_DEVICE float value() const { return bits_as<float>(payload); }
 };
 
@@ -76,7 +79,7 @@ struct BinnedForest {
     if (!Plain && (branch.flags & Branch::categorical_flag) != 0) {
       return set_contains(sets + branch.payload, bin);
     }
-    return bin - branch.low <= branch.span;
+    return branch.has_in_range(bin);
   }
 
   /// Adds the leaves of `Rows` neighbouring rows to their sums. The rows take their steps in turn,

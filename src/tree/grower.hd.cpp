@@ -9,6 +9,7 @@
 #include "model/cpu/margin_walk.hpp"
 #include "shardboost/runtime/launch.hpp"
 #include "tree/common_bins.hpp"
+#include "tree/cpu/router.hpp"
 #include "tree/decode.hpp"
 #include "tree/level_steps.hpp"
 
@@ -90,7 +91,7 @@ Grower::Grower(Shard shard, const BinMap& map, const BinnedMatrix& matrix,
   const TileRows rows{tile_rows_.data(), matrix.rows(), stacks_.data(),
                       static_cast<std::uint32_t>(stacks.size())};
   pack_tile_rows(stream, matrix.planes(), tiles_.data(), rows);
-  kernels_ = cuda ? make_cuda_kernels(stream, rows) : make_cpu_kernels(stream, rows);
+  kernels_ = cuda ? make_cuda_kernels(stream, rows) : make_cpu_kernels(stream, growth_, rows);
 
   choose_wave_size(limits);
   level_.zero();
@@ -211,8 +212,9 @@ void Grower::grow(const WaveGradients& wave, TreeShape shape, float* margins) {
                   .rows = growth_.rows,
                   .margins = margins,
                   .pitch = wave.pitch};
-  const bool vectors = stream.native_handle() == nullptr && layout_.sparse_cells.empty();
-  vectors ? cpu::add_round(stream, map_, walk) : add_trees(stream, walk);
+  if (stream.native_handle() != nullptr) return add_trees(stream, walk);
+  layout_.sparse_cells.empty() ? cpu::add_round(stream, map_, walk)
+                               : cpu::route_to_leaves(stream, walk);
 }
 
 /// Once a level's histograms outgrow its caches, a CPU builds small nodes' children from their rows

@@ -44,7 +44,7 @@ class TreeKernels {
   virtual void find_splits(const Growth& growth, JobBatch batch) = 0;
 };
 
-std::unique_ptr<TreeKernels> make_cpu_kernels(Stream& stream, TileRows rows);
+std::unique_ptr<TreeKernels> make_cpu_kernels(Stream& stream, const Growth& growth, TileRows rows);
 std::unique_ptr<TreeKernels> make_cuda_kernels(Stream& stream, TileRows rows);
 
 }  // namespace shardboost

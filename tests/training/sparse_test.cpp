@@ -3,6 +3,7 @@
 #include <list>
 #include <numeric>
 
+#include "data/bundles.hpp"
 #include "support/refusal.hpp"
 #include "support/training_fixture.hpp"
 #include "training/binning.hpp"
@@ -17,15 +18,17 @@ class SparseTables : public TrainingFixture {
   /// One too few to be stored as sparse.
   static constexpr int rare_features = 47;
 
-  /// Has flags, numbers on both sides of zero with gaps, and numbers that are mostly missing. Some
-  /// repeat others, so that their gains tie.
+  /// Has flags, numbers on both sides of zero with gaps, and numbers that are mostly missing.
+  /// Twenty exclude each other, and some repeat others, so that their gains tie.
   LabelledTable rare_table(Index rows, std::uint64_t seed = 0) {
     LabelledTable data = noisy_table(rows, Objective::squared_error, seed);
     std::vector<double> target = uniforms(rows, seed + 7);
     for (int feature = 0; feature < rare_features; ++feature) {
       const int source = feature % 44;
-      const std::vector<double> chance = uniforms(rows, seed + 100 + source);
-      const double share = 0.08 / (1 + source % 7 * (source % 5));
+      const bool exclusive = source >= 10 && source < 30;
+      std::vector<double> chance = uniforms(rows, seed + 100 + (exclusive ? 10 : source));
+      for (double& draw : chance) draw = exclusive ? std::fmod(draw + source / 20., 1) : draw;
+      const double share = (exclusive ? 0.045 : 0.08) / (1 + source % 7 * (source % 5));
       const auto value = [&](Index row) {
         const double level = std::floor(chance[row] / share * 40) - 15;
         if (chance[row] >= share) return source % 3 == 2 ? nan : 0;
@@ -75,6 +78,10 @@ TEST_P(SparseTables, GiveTheTreesOfPlanesUnderEveryPolicy) {
   const LabelledTable data = rare_table(5000);
   ASSERT_EQ(stored_as_sparse(data), 0);
   ASSERT_EQ(stored_as_sparse(padded(data)), rare_features + 1);
+  const Dataset dataset(padded(data));
+  std::vector<SparseColumn> columns(rare_features + 1);
+  ThreadPool pool(1);
+  ASSERT_GT(find_bundles(*dataset.contents().binning.entries[0], 5000, pool, columns), 0);
   for (Parameters parameters : std::vector<Parameters>{
            {.max_depth = 9, .subsample = 0.7},
            {.grow_policy = GrowPolicy::symmetric},
@@ -86,6 +93,24 @@ TEST_P(SparseTables, GiveTheTreesOfPlanesUnderEveryPolicy) {
     EXPECT_TRUE(fit(listed(padded(data)), parameters).trees == planes.trees);
     EXPECT_TRUE(fit(listed(data), parameters) == planes);
   }
+}
+
+TEST(Bundles, HoldRunsOfExclusiveFeaturesThatFitAndPay) {
+  RowEntries rows{.starts = {0}};
+  for (std::uint32_t row = 0; row < 600; ++row) {
+    rows.entries.push_back(Entry::of(row % 300, 2));
+    rows.entries.push_back(Entry::of(300 + row % 2, 1 + row % 7));
+    if (row == 5) rows.entries.push_back(Entry::of(302, 2));
+    rows.starts.push_back(std::ssize(rows.entries));
+  }
+  std::vector<SparseColumn> columns(303);
+  ThreadPool pool(2);
+  EXPECT_EQ(find_bundles(rows, 640, pool, columns), 3);
+  EXPECT_EQ(columns[254].first, 0);
+  EXPECT_EQ(columns[255].first, 640);
+  EXPECT_EQ(columns[301].first, 1280);
+  EXPECT_EQ(columns[301].bin_of_code(8), 1);
+  EXPECT_FALSE(columns[302].bundled);
 }
 
 TEST_P(SparseTables, ScoreValidationRowsAndFoldsAsPlanesDo) {

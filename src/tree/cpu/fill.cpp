@@ -91,7 +91,7 @@ void unstack(Span<const Tile> tiles, Index height, GradientSum* joint, GradientS
 
 }  // namespace
 
-void DenseFiller::fill_slab(const Growth& growth, const TileRows& bytes, std::uint32_t slab,
+void DenseFiller::fill_slab(const Tile* all_tiles, const TileRows& bytes, std::uint32_t slab,
                             NodeRows node, GradientSum* cells,
                             FunctionRef<void(std::uint32_t tile)> done) {
   const std::uint32_t first_stack = slab * TileRows::stacks_per_slab;
@@ -108,9 +108,8 @@ void DenseFiller::fill_slab(const Growth& growth, const TileRows& bytes, std::ui
     const Index listed = node.rows.size() - first;
     for (Index k = 0; k < stacks.size(); ++k) {
       const Stack& stack = stacks[k];
-      const Span<const Tile> tiles(growth.tiles + stack.first_tile, stack.tiles);
-      GradientSum* own =
-          cells + (tiles[0].first_cell - growth.tiles[stacks[0].first_tile].first_cell);
+      const Span<const Tile> tiles(all_tiles + stack.first_tile, stack.tiles);
+      GradientSum* own = cells + (tiles[0].first_cell - all_tiles[stacks[0].first_tile].first_cell);
       GradientSum* sums = stack.tiles > 1 ? joint_[k] : own;
       if (first == 0) std::fill_n(sums, stack.height * tile_lanes, 0);
       const std::uint8_t* later[] = {slab_bytes,

@@ -16,7 +16,7 @@ struct NodeRows {
 class DenseFiller {
  public:
   /// Writes the cells of a slab's tiles, and calls `done` with each tile while it is in the cache.
-  void fill_slab(const Growth& growth, const TileRows& bytes, std::uint32_t slab, NodeRows node,
+  void fill_slab(const Tile* all_tiles, const TileRows& bytes, std::uint32_t slab, NodeRows node,
                  GradientSum* cells, FunctionRef<void(std::uint32_t tile)> done);
 
   /// Rows that go into one stack after another while their bytes are in the cache.

@@ -37,8 +37,11 @@ struct Task {
 
 class Kernels final : public TreeKernels {
  public:
-  Kernels(Stream& stream, TileRows rows)
-      : stream_(stream), rows_(rows), workspaces_(static_cast<std::size_t>(stream.pool().size())) {}
+  Kernels(Stream& stream, const Growth& growth, TileRows rows)
+      : stream_(stream),
+        rows_(rows),
+        workspaces_(static_cast<std::size_t>(stream.pool().size())),
+        sparse_(stream, growth) {}
 
   void list_rows(const Growth& growth) override { cpu::list_rows(growth, pool()); }
 
@@ -160,7 +163,7 @@ class Kernels final : public TreeKernels {
     const NodeRows node{{growth.row_list + work.rows.begin + part.begin, part.size()},
                         growth.gradients + work.tree * growth.pitch};
     if (task.slab < rows_.slabs()) {
-      space.filler.fill_slab(growth, rows_, task.slab, node, slab, filled);
+      space.filler.fill_slab(growth.tiles, rows_, task.slab, node, slab, filled);
     } else {
       fill_wide_tile(growth, first_tile, node, slab);
       filled(static_cast<std::uint32_t>(tiles.begin));
@@ -195,8 +198,8 @@ class Kernels final : public TreeKernels {
 }  // namespace
 }  // namespace cpu
 
-std::unique_ptr<TreeKernels> make_cpu_kernels(Stream& stream, TileRows rows) {
-  return std::make_unique<cpu::Kernels>(stream, rows);
+std::unique_ptr<TreeKernels> make_cpu_kernels(Stream& stream, const Growth& growth, TileRows rows) {
+  return std::make_unique<cpu::Kernels>(stream, growth, rows);
 }
 
 }  // namespace shardboost

@@ -1,6 +1,7 @@
 #include "tree/cpu/router.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <numeric>
 
@@ -69,36 +70,74 @@ void separate(const std::uint32_t* rows, const std::uint8_t* goes_left, Index co
 }
 
 /// A pass of its own, in which no load waits for another, so that many cache misses overlap.
-template <bool Plain>
-void test_rows(BinnedForest forest, Branch branch, const std::uint32_t* rows, Index count,
+template <class Test>
+void test_rows(const std::uint32_t* rows, Index count, const std::uint8_t* plane, const Test test,
                std::uint8_t* __restrict goes_left) {
   constexpr Index ahead = 96;
   constexpr Index far_apart = 16;
-  const auto test = [&](Index k) {
-    goes_left[k] = forest.goes_left<Plain>(branch, rows[k]) ? 1 : 0;
-  };
   Index k = 0;
   // The hardware follows rows that lie close together by itself.
-  if (Plain && rows[count - 1] - rows[0] > far_apart * count) {
-    const std::uint8_t* plane = forest.bins.plane(branch.plane);
+  if (plane != nullptr && rows[count - 1] - rows[0] > far_apart * count) {
     for (; k < count - ahead; ++k) {
       __builtin_prefetch(plane + rows[k + ahead], 0, 2);
-      test(k);
+      goes_left[k] = test(rows[k]) ? 1 : 0;
     }
   }
-  for (; k < count; ++k) test(k);
+  for (; k < count; ++k) goes_left[k] = test(rows[k]) ? 1 : 0;
+}
+
+/// Sorts from 1 to `block_rows` rows by a branch.
+void divide(const BinnedForest& forest, Branch branch, const std::uint32_t* rows, Index count,
+            Sides& sides) {
+  std::uint8_t goes_left[block_rows];
+  const auto by = [&](const std::uint8_t* plane, const auto& test) {
+    test_rows(rows, count, plane, test, goes_left);
+  };
+  if (branch.flags == 0) {
+    const std::uint8_t* plane = forest.bins.plane(branch.plane);
+    by(plane, [plane, branch](Index row) { return branch.has_in_range(plane[row]); });
+  } else if (branch.flags != Branch::sparse_flag) {
+    by(forest.bins.plane(branch.plane),
+       [forest, branch](Index row) { return forest.goes_left(branch, row); });
+  } else if (const SparseColumn column = forest.sparse.columns[branch.plane]; column.bundled) {
+    std::array<bool, bins_in_a_byte> left;
+    left.fill(branch.has_in_range(column.common_bin));
+    for (int k = 0; k < column.codes; ++k)
+      left[column.first_code + k] = branch.has_in_range(column.first_bin + k);
+    const std::uint8_t* codes = forest.sparse.bundles + column.first;
+    by(codes, [codes, &left](Index row) { return left[codes[row]]; });
+  } else {
+    by(nullptr, [sparse = forest.sparse, branch](Index row) {
+      return branch.has_in_range(sparse.bin(branch.plane, row));
+    });
+  }
+  separate(rows, goes_left, count, sides);
+}
+
+/// Takes rows from a node down to their leaves, and reorders them on the way.
+void add_leaves_below(const BinnedForest& forest, std::uint32_t node, Span<std::uint32_t> rows,
+                      Sides& sides, float* margins) {
+  if (rows.empty()) return;
+  const Branch branch = forest.branches[node];
+  if (branch.left == node) {
+    for (const std::uint32_t row : rows) margins[row] += branch.value();
+    return;
+  }
+  divide(forest, branch, rows.data(), rows.size(), sides);
+  const Index lefts = sides.left_count;
+  std::copy_n(sides.right, sides.right_count, std::copy_n(sides.left, lefts, rows.data()));
+  add_leaves_below(forest, branch.left, rows.subspan(0, lefts), sides, margins);
+  add_leaves_below(forest, branch.left + 1, rows.subspan(lefts, rows.size() - lefts), sides,
+                   margins);
 }
 
 void route(const Growth& growth, std::uint32_t index, Range part) {
   const Route& route = growth.routes[index];
-  std::uint8_t goes_left[block_rows];
   Sides sides;
   for (Index first = part.begin; first < part.end; first += block_rows) {
     const std::uint32_t* rows = growth.row_list + route.work.rows.begin + first;
     const Index count = std::min(block_rows, part.end - first);
-    (route.branch.flags == 0 ? test_rows<true> : test_rows<false>)(growth.forest(), route.branch,
-                                                                   rows, count, goes_left);
-    separate(rows, goes_left, count, sides);
+    divide(growth.forest(), route.branch, rows, count, sides);
     sides.move_to(growth.next_row_list, route.work.rows, growth.route_counts[index]);
   }
 }
@@ -132,6 +171,19 @@ void list_rows(const Growth& growth, ThreadPool& pool) {
       divide_up(growth.rows, rows_per_task(growth.trees * growth.rows, pool.size(), block_rows));
   pool.run(growth.trees * parts, [&](Index task, int /*worker*/) {
     list(growth, task / parts, even_part(growth.rows, parts, task % parts));
+  });
+}
+
+void route_to_leaves(Stream& stream, const Walk& walk) {
+  stream.synchronize();
+  stream.pool().run_ranges(walk.rows, block_rows, [&](Range block, int /*worker*/) {
+    std::uint32_t rows[block_rows];
+    Sides sides;
+    for (Index tree = 0; tree < walk.outputs; ++tree) {
+      std::iota(rows, rows + block.size(), static_cast<std::uint32_t>(block.begin));
+      add_leaves_below(walk.forest, walk.trees[tree].root, {rows, block.size()}, sides,
+                       walk.margins + tree * walk.pitch);
+    }
   });
 }
 
