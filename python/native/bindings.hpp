@@ -15,6 +15,7 @@ void bind_explain(nanobind::module_& module);
 void bind_exchange(nanobind::module_& module);
 void bind_custom(nanobind::module_& module);
 void bind_folds(nanobind::module_& module);
+void bind_cluster(nanobind::module_& module);
 void bind_training(nanobind::module_& module);
 
 }  // namespace shardboost::python

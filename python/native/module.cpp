@@ -34,6 +34,7 @@ NB_MODULE(_native, module) {
   bind_exchange(module);
   bind_custom(module);
   bind_folds(module);
+  bind_cluster(module);
   bind_training(module);
 }
 

@@ -5,6 +5,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include <chrono>
+#include <memory>
 
 #include "gil.hpp"
 #include "report/progress_line.hpp"
@@ -38,11 +39,16 @@ class RoundListener {
  public:
   RoundListener(nb::handle on_round, nb::handle draw) : on_round_(on_round), draw_(draw) {}
 
+  /// Says whether `on_round` has returned True.
+  [[nodiscard]] std::function<bool()> stop_request() const {
+    return [stop = stop_] { return *stop; };
+  }
+
   void operator()(const Progress& progress) {
     if (!on_round_.is_none()) {
       gil_.with([&] {
-        on_round_(name(progress.stage), progress.round, progress.max_rounds, progress.metric,
-                  progress.score);
+        *stop_ |= nb::cast<bool>(on_round_(name(progress.stage), progress.round,
+                                           progress.max_rounds, progress.metric, progress.score));
       });
     }
     if (draw_.is_none() || Clock::now() < next_drawing_) return;
@@ -55,6 +61,7 @@ class RoundListener {
   using Clock = std::chrono::steady_clock;
   nb::handle on_round_;
   nb::handle draw_;
+  std::shared_ptr<bool> stop_ = std::make_shared<bool>(false);
   Gil gil_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_drawing_ = start_;
@@ -75,7 +82,9 @@ Observer make_observer(const nb::tuple& listeners) {
                     .on_warning = forward_to(listeners[1])};
   if (!listeners[2].is_none()) observer.on_phase = forward_to(listeners[2]);
   if (!listeners[3].is_none() || !listeners[4].is_none()) {
-    observer.on_round = RoundListener(listeners[3], listeners[4]);
+    const RoundListener listener(listeners[3], listeners[4]);
+    observer.on_round = listener;
+    if (!listeners[3].is_none()) observer.should_stop = listener.stop_request();
   }
   return observer;
 }

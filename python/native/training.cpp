@@ -30,12 +30,14 @@ Dataset make_dataset(const LabelledTable& data, int max_bin, const Resources& re
 
 nb::tuple run_train(nb::handle data, std::vector<LabelledTable> validation, const Model* init_model,
                     const Parameters& parameters, const Resources& resources,
-                    const nb::tuple& listeners) {
+                    const nb::tuple& listeners,
+                    const std::optional<CheckpointOptions>& checkpoint) {
   const TrainingData rows = training_data(data);
   const TrainOptions options{.validation = std::move(validation),
                              .init_model = init_model,
                              .resources = resources,
-                             .observer = make_observer(listeners)};
+                             .observer = make_observer(listeners),
+                             .checkpoint = checkpoint};
   TrainResult result = Gil().without([&] { return train(rows, parameters, options); });
   nb::list curves;
   for (Curve& curve : result.curves) {
@@ -129,6 +131,8 @@ void bind_training(nb::module_& module) {
       .def_prop_ro("rows", &Dataset::rows)
       .def_prop_ro("features", &Dataset::features)
       .def_prop_ro("max_bin", &Dataset::max_bin);
+  nb::class_<CheckpointOptions>(module, "CheckpointOptions")
+      .def(nb::init<std::filesystem::path, double>());
   nb::class_<Report>(module, "Report")
       .def("html", &Report::html)
       .def("json", &Report::json)
@@ -142,7 +146,7 @@ void bind_training(nb::module_& module) {
     });
   });
   module.def("train", run_train, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
-             nb::arg());
+             nb::arg(), nb::arg().none());
   module.def("cross_validate", run_cv);
   module.def("tune", run_tune);
 }

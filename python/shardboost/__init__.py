@@ -6,7 +6,7 @@ from shardboost import _native
 from shardboost._cross_validation import cv, tune
 from shardboost._custom import Metric, Objective
 from shardboost._dataset import Dataset
-from shardboost._listeners import Progress
+from shardboost._listeners import Progress, StopTraining
 from shardboost._model import Model, load
 from shardboost._plots import plot_curves, plot_importance
 from shardboost._results import CvResult, FoldModels, MetricScores, Trial, TuneResult
@@ -25,6 +25,7 @@ __all__ = [
     "NodePartition",
     "Objective",
     "Progress",
+    "StopTraining",
     "Trial",
     "TuneResult",
     "__version__",

@@ -8,6 +8,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from shardboost import _native
+from shardboost._cluster import Communicator, for_processes, together
 from shardboost._dataset import Dataset, as_training_data
 from shardboost._folds import Folds, Gap, as_folds
 from shardboost._listeners import Callback, listening
@@ -16,6 +17,7 @@ from shardboost._results import CvResult, Trial, TuneResult, result_fields
 from shardboost._tables import Features
 
 
+@together
 def cv(
     X: Features | Dataset,
     y: ArrayLike | None = None,
@@ -36,6 +38,7 @@ def cv(
     progress: bool | None = None,
     devices: str = "auto",
     threads: int | None = None,
+    comm: Communicator | None = None,
     **parameters: object,
 ) -> CvResult:
     """Cross-validates, binning the table once and growing all folds together.
@@ -58,7 +61,7 @@ def cv(
     The other arguments are those of `train`.
     """
     settings = from_keywords(parameters)
-    resources = as_resources(devices, threads)
+    resources = for_processes(as_resources(devices, threads), comm)
     data = as_training_data(X, y, weight, offset, query, threads)
     plan = as_folds(X, data, folds, fold_method, repeats, group, time, gap, fold_column)
     folding = (plan, bool(refit), bool(strict_bins))
@@ -67,6 +70,7 @@ def cv(
     return CvResult(**result_fields(found, data.label_dtype))
 
 
+@together
 def tune(
     X: Features | Dataset,
     y: ArrayLike | None = None,
@@ -91,6 +95,7 @@ def tune(
     progress: bool | None = None,
     devices: str = "auto",
     threads: int | None = None,
+    comm: Communicator | None = None,
     **parameters: object,
 ) -> TuneResult:
     """Cross-validates many sets of parameters on the same folds, dropping poor ones early.
@@ -107,7 +112,7 @@ def tune(
     The other arguments are those of `cv`.
     """
     settings = from_keywords(parameters)
-    resources = as_resources(devices, threads)
+    resources = for_processes(as_resources(devices, threads), comm)
     if space is not None and not space:
         raise ValueError("space is empty; name a parameter to search, or leave it out")
     dimensions = [(name, _values_text(name, values)) for name, values in (space or {}).items()]

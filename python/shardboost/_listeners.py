@@ -1,5 +1,6 @@
 """Where the engine's notes, warnings, timings and progress go."""
 
+import inspect
 import logging
 import sys
 import warnings
@@ -30,6 +31,13 @@ class Progress(NamedTuple):
     score: float | None
 
 
+class StopTraining(Exception):
+    """Raised by a callback to end the run as if its rounds, or its trials, were used up.
+
+    The call returns what it has. A refit is still made, and in full.
+    """
+
+
 Callback = Callable[[Progress], object]
 
 
@@ -37,7 +45,7 @@ class Listeners(NamedTuple):
     on_note: Callable[[str], None]
     on_warning: Callable[[str], None]
     on_phase: Callable[[str, float], None] | None
-    on_round: Callable[..., None] | None
+    on_round: Callable[..., bool] | None
     draw: Callable[[str, float], None] | None
 
 
@@ -58,6 +66,14 @@ class _ProgressLine:
             print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)
 
 
+def _warn(message: str) -> None:
+    """At the first line outside this package."""
+    frame, level = inspect.currentframe(), 1
+    while frame is not None and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
+
+
 def _someone_watches() -> bool:
     stream = sys.stderr
     in_notebook = type(stream).__module__.startswith("ipykernel")
@@ -71,9 +87,14 @@ def listening(
     """Phases are timed only if their log is being read."""
     called = list(callbacks or ())
 
-    def on_round(*fields: object) -> None:
+    def on_round(*fields: object) -> bool:
+        stop = False
         for callback in called:
-            callback(Progress._make(fields))
+            try:
+                callback(Progress._make(fields))
+            except StopTraining:
+                stop = True
+        return stop
 
     line = _ProgressLine(delay=0 if progress else 1)
     shown = _someone_watches() if progress is None else progress
@@ -81,8 +102,7 @@ def listening(
     try:
         yield Listeners(
             _log.info,
-            # The engine calls this with no Python frame in between, so level 2 is the user's line.
-            partial(warnings.warn, stacklevel=2),
+            _warn,
             partial(_phase_log.debug, "%s: %.4f s") if timed else None,
             on_round if called else None,
             line.draw if shown else None,

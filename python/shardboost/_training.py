@@ -1,12 +1,14 @@
 """Training one model."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shardboost import _native
+from shardboost._cluster import Communicator, for_processes, together
 from shardboost._dataset import Dataset, as_training_data
 from shardboost._listeners import Callback, listening
 from shardboost._model import Model
@@ -22,6 +24,7 @@ ValidationSet = (
 _PARTS = ("X", "y", "weight", "offset", "query")
 
 
+@together
 def train(
     X: Features | Dataset,
     y: ArrayLike | None = None,
@@ -31,10 +34,13 @@ def train(
     query: ArrayLike | None = None,
     valid: ValidationSet | Sequence[ValidationSet] | None = None,
     init_model: Model | None = None,
+    checkpoint: str | PathLike[str] | None = None,
+    checkpoint_seconds: float = 60,
     callbacks: Iterable[Callback] | None = None,
     progress: bool | None = None,
     devices: str = "auto",
     threads: int | None = None,
+    comm: Communicator | None = None,
     **parameters: object,
 ) -> Model:
     """Trains a model.
@@ -51,11 +57,16 @@ def train(
             one to stop early by.
         init_model: A model to go on from; it is not changed. `rounds` counts the new rounds, and
             parameters that are not given are its own.
-        callbacks: Each is called with a `Progress` after every round. An exception ends the run.
+        checkpoint: A file that the run is saved to, and resumes from if it is there.
+        checkpoint_seconds: The time between two saves.
+        callbacks: Each is called with a `Progress` after every round. `StopTraining` ends the run
+            and keeps the model; any other exception reaches the caller.
         progress: Whether to draw a bar. By default, a run of over a second does in a terminal or a
             notebook.
         devices: `auto`, `cpu`, `cuda`, or a list such as `cuda:0,cuda:2`.
         threads: A cap on CPU threads. Like `devices`, it never changes the model.
+        comm: An mpi4py communicator. Its processes all make this call, each with its own rows, and
+            all get the result for the rows of all, in rank order.
         **parameters: Such as `objective`, `rounds` and `max_depth`. None leaves one unset.
     """
     if not isinstance(init_model, Model | None):
@@ -63,7 +74,7 @@ def train(
     earlier = None if init_model is None else init_model._native
     sets = _validation_sets(valid)
     settings = from_keywords(parameters)
-    resources = as_resources(devices, threads)
+    resources = for_processes(as_resources(devices, threads), comm)
     data = as_training_data(X, y, weight, offset, query, threads)
     validation = [
         as_labelled(
@@ -74,9 +85,12 @@ def train(
         )[0]
         for number, parts in enumerate(sets)
     ]
+    saving = (
+        None if checkpoint is None else _native.CheckpointOptions(checkpoint, checkpoint_seconds)
+    )
     with listening(callbacks, progress) as listeners:
         model, found = _native.train(
-            data.native, validation, earlier, settings, resources, listeners
+            data.native, validation, earlier, settings, resources, listeners, saving
         )
     if not found:
         return Model(model, data.label_dtype)

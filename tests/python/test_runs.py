@@ -133,3 +133,19 @@ def test_going_on_from_a_model_gives_that_of_one_longer_run() -> None:
     np.testing.assert_array_equal(longer.predict(X), sb.train(X, y, rounds=7).predict(X))
     with pytest.raises(TypeError, match="must be a Model"):
         sb.train(X, y, init_model="model.json")
+
+
+def test_a_callback_can_stop_a_run_and_keep_its_result(X: np.ndarray, y: np.ndarray) -> None:
+    def stop(progress: sb.Progress) -> None:
+        if progress.round >= 3:
+            raise sb.StopTraining
+
+    settings = {"learning_rate": 0.3, "max_depth": 3}
+    stopped = sb.train(X, y, rounds=50, callbacks=[stop], **settings)
+    np.testing.assert_array_equal(
+        stopped.predict(X), sb.train(X, y, rounds=3, **settings).predict(X)
+    )
+    result = sb.cv(X, y, rounds=50, callbacks=[stop], **settings)
+    np.testing.assert_array_equal(result.oof, sb.cv(X, y, rounds=3, **settings).oof)
+    assert result.best_round == result.model.rounds == 3
+    assert 3 <= len(sb.tune(X, y, trials=99, rounds=5, callbacks=[stop]).trials) < 99
