@@ -5,23 +5,32 @@
 #include "data/gpu_binner.hpp"
 #include "data/long_integers.hpp"
 #include "data/schema_inference.hpp"
+#include "runtime/back_ends.hpp"
+#include "runtime/host_transfer.hpp"
 #include "training/binning.hpp"
 
 namespace shardboost {
 namespace {
 
 /// The same without the features' columns, and with the other columns in memory of its own.
-LabelledTable copy_labels(LabelledTable data) {
-  const auto storage = std::make_shared<std::list<std::vector<std::byte>>>();
+LabelledTable copy_labels(LabelledTable data, ThreadPool& pool) {
+  const auto storage = std::make_shared<std::list<std::shared_ptr<void>>>();
   const Index rows = data.features.rows;
   const auto own = [&](Column& column) {
     const Index bytes = value_bytes(column.type);
-    std::vector<std::byte>& values = storage->emplace_back(rows * bytes);
-    for (Index row = 0; row < rows; ++row) {
-      std::memcpy(&values[row * bytes],
-                  static_cast<const std::byte*>(column.data) + row * column.stride, bytes);
+    // On huge pages, and by all threads: the first touch of small ones costs more than the copy.
+    const std::shared_ptr<void>& values =
+        storage->emplace_back(allocate_on_host(rows * bytes), release_on_host);
+    const auto* const from = static_cast<const std::byte*>(column.data);
+    auto* const to = static_cast<std::byte*>(values.get());
+    if (column.stride == bytes) {
+      copy_in_parallel(pool, to, from, rows * bytes);
+    } else {
+      for (Index row = 0; row < rows; ++row) {
+        std::memcpy(to + row * bytes, from + row * column.stride, bytes);
+      }
     }
-    column.data = values.data();
+    column.data = to;
     column.stride = bytes;
   };
   own(data.target);
@@ -44,7 +53,7 @@ Dataset::Dataset(const LabelledTable& data, const DatasetOptions& options) {
       data, text ? std::nullopt : std::optional(Objective::squared_error), stream.pool());
 
   auto contents = std::make_shared<Contents>(
-      Contents{.labelled = copy_labels(data),
+      Contents{.labelled = copy_labels(data, stream.pool()),
                .max_bin = options.max_bin,
                .binning = Binning::find(infer_schema(data, labels, stream.pool()), data.features,
                                         labels, options.max_bin, stream.pool()),
