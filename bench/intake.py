@@ -1,7 +1,7 @@
 """Times the way in for each kind of table, beside XGBoost. See docs/python.md.
 
 "Bin" is a Dataset or a QuantileDMatrix with 256 bins: all that comes before the first tree.
-"Predict" uses a model of one split, so that nearly all of its time is reading the table.
+"Predict" uses one tree, whose target depends on every column, so that its time is mostly reading.
 """
 
 import argparse
@@ -22,6 +22,7 @@ import xgboost
 import shardboost as sb
 
 COLUMNS = 20
+DEPTH = 6
 LINE = "{:<20} {:>9} {:>10} {:>10} {:>6} {:>12} {:>10} {:>6}"
 
 
@@ -89,8 +90,8 @@ def measure(table: Any, y: np.ndarray, repeats: int) -> list[str]:
     def their_bins() -> xgboost.QuantileDMatrix:
         return xgboost.QuantileDMatrix(readable(), y, enable_categorical=True)
 
-    model = sb.train(table, y, rounds=1, max_depth=1, devices="cpu")
-    booster = xgboost.train({"max_depth": 1}, their_bins(), 1)
+    model = sb.train(table, y, rounds=1, max_depth=DEPTH, devices="cpu")
+    booster = xgboost.train({"max_depth": DEPTH}, their_bins(), 1)
     return [
         *compare(partial(sb.Dataset, table, y, max_bin=256), their_bins, repeats),
         *compare(
@@ -120,7 +121,7 @@ def main() -> None:
     print(LINE.format("ms", "rows", "bin", "XGBoost", "", "predict", "XGBoost", ""))
     for rows in arguments.rows:
         X = np.random.default_rng(0).standard_normal((rows, COLUMNS), np.float32)
-        y = X[:, 0] + X[:, 1]
+        y = X.sum(axis=1)
         repeats = arguments.repeats or min(30, max(2, 1_000_000 // rows))
         for kind in arguments.kinds:
             print(LINE.format(kind, rows, *measure(KINDS[kind](X), y, repeats)), flush=True)

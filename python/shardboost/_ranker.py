@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import ndcg_score
 
+from shardboost._gpu_arrays import to_host
 from shardboost._sklearn import Estimator, EvalSets, PerSet
 
 
@@ -51,10 +52,11 @@ class Ranker(Estimator):
 
     def score(self, X: Any, y: ArrayLike, qid: ArrayLike | None = None) -> float:
         """The mean NDCG of the queries, which are `qid` or the column of that name."""
-        ids, labels = np.asarray(_queries(X, qid, None)), np.asarray(y, float)
+        ids, labels = np.asarray(to_host(_queries(X, qid, None))), np.asarray(to_host(y), float)
         gains = labels if self.ndcg_exp_gain is False else 2**labels - 1
         starts = np.flatnonzero(ids[1:] != ids[:-1]) + 1
-        pairs = zip(np.split(gains, starts), np.split(self.predict(X), starts), strict=True)
+        scores = to_host(self.predict(X))
+        pairs = zip(np.split(gains, starts), np.split(scores, starts), strict=True)
         # As in training, a query that has no wrong order counts as perfect.
         return float(
             np.mean([ndcg_score([gain], [found]) if np.ptp(gain) else 1 for gain, found in pairs])
@@ -80,4 +82,4 @@ def _queries(X: Any, qid: ArrayLike | None, group: ArrayLike | None) -> Any:
 
 
 def _queries_of(sizes: Any) -> NDArray[np.int64]:
-    return np.repeat(np.arange(len(sizes), dtype=np.int64), sizes)
+    return np.repeat(np.arange(len(sizes), dtype=np.int64), to_host(sizes))
