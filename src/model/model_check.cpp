@@ -31,6 +31,7 @@ void check_feature(const Feature& feature) {
           "its name or a category is not UTF-8");
   require(feature.categorical || (categories.empty() && !feature.coded),
           "it is numeric but has categories");
+  require(!feature.categorical || !feature.dates, "it has both categories and dates");
   require(std::ssize(categories) < max_feature_bins, "it has too many categories");
   require(ascends(categories), "its categories are not sorted and distinct");
 }

@@ -19,8 +19,14 @@ using Json = nlohmann::json;
 /// The format itself goes five deep.
 constexpr int max_nesting = 16;
 
-/// Runs before the parser, which would spend far more memory than text on each level.
-void check_nesting(std::string_view text) {
+constexpr const char* ends_early = "not a whole model: the text ends early; copy or save it again";
+
+/// Runs before the parser, which is slower, and spends far more memory than text on each level and
+/// on each list or object.
+void check_outline(std::string_view text) {
+  // The densest models have one for every 12 bytes.
+  const Index most_containers = 1000 + std::ssize(text) / 6;
+  Index containers = 0;
   Index depth = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (text[i] == '"') {
@@ -28,20 +34,24 @@ void check_nesting(std::string_view text) {
     } else if (text[i] == '[' || text[i] == '{') {
       if (++depth > max_nesting)
         throw InputError("not a shardboost model: it is nested too deeply");
+      if (++containers > most_containers) {
+        throw InputError("not a shardboost model: it has too many lists and objects for its size");
+      }
     } else if (text[i] == ']' || text[i] == '}') {
       --depth;
     }
   }
+  if (depth > 0) throw InputError(ends_early);
 }
 
 Json parse(std::string_view text) {
-  check_nesting(text);
+  check_outline(text);
   try {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {
     throw InputError(
         error.byte > text.size()
-            ? "not a whole model: the text ends early; copy or save it again"
+            ? ends_early
             : fmt::format("not a shardboost model: no valid JSON at byte {}", error.byte));
   } catch (const Json::out_of_range&) {
     throw InputError("not a shardboost model: it has a number that is too large");
@@ -131,6 +141,7 @@ Schema read_schema(Members members) {
     feature.categorical = fields.has("categories");
     if (feature.categorical) fields.read("categories", feature.categories);
     if (fields.has("coded")) fields.read("coded", feature.coded);
+    if (fields.has("dates")) fields.read("dates", feature.dates);
     fields.refuse_unread();
   }
   members.read("named", schema.named);

@@ -79,6 +79,7 @@ void append_schema(std::string& out, const Schema& schema) {
       append_array(out, feature.categories);
     }
     if (feature.coded) out += ",\"coded\":true";
+    if (feature.dates) out += ",\"dates\":true";
     out += '}';
   }
   out += fmt::format("\n    ],\n    \"named\": {},\n    \"target\": {},\n    \"classes\": ",
