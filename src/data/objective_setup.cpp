@@ -71,6 +71,17 @@ void warn_of_unused(const Parameters& parameters, Objective objective,
   check("ndcg_exp_gain", Objective::rank_ndcg, uses_gains(parameters));
 }
 
+void warn_of_overshooting(const Parameters& parameters,
+                          const std::function<void(const std::string&)>& warn) {
+  // From here on, a step leaves a parabola's minimum at least as far away as it was.
+  constexpr double unstable_rate = 2;
+  if (parameters.learning_rate < unstable_rate) return;
+  warn(fmt::format(
+      "with a learning_rate of {}, each tree overshoots and the fit may get worse and worse; "
+      "choose 1 or less",
+      parameters.learning_rate.value()));
+}
+
 }  // namespace
 
 Parameters resolve_objective(Parameters parameters, const Labels& labels,
@@ -86,7 +97,10 @@ Parameters resolve_objective(Parameters parameters, const Labels& labels,
                                  name(Objective::quantile)));
   }
   check_labels(labels, parameters);
-  if (warn) warn_of_unused(parameters, objective, warn);
+  if (warn) {
+    warn_of_unused(parameters, objective, warn);
+    warn_of_overshooting(parameters, warn);
+  }
 
   if (objective == Objective::poisson && !parameters.is_given("max_delta_step")) {
     parameters.max_delta_step = poisson_max_delta_step;

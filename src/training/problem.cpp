@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "data/choose_devices.hpp"
+#include "data/doubtful_columns.hpp"
 #include "data/gpu_binner.hpp"
 #include "data/long_integers.hpp"
 #include "data/objective_setup.hpp"
@@ -76,6 +77,7 @@ Problem prepare(TrainingData data, const Parameters& given, Request request, Pha
         Binning::find(std::move(schema), table.features, labels, parameters.max_bin, *pool);
     binning.warn_of_full_dictionaries(observer);
     warn_of_long_integers(table.features, observer, *pool);
+    warn_of_doubtful_columns(table.features, labels, observer);
     return binning;
   };
   Binning binning =
