@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "flags.hpp"
+#include "runtime/cluster/peers.hpp"
 
 namespace shardboost::cli {
 
@@ -17,7 +18,8 @@ class Command {
 
   /// Binds the flags to this object's fields.
   virtual void declare(Flags& flags) = 0;
-  virtual void run() = 0;
+  /// Called on every process that a launcher started. Only the first prints and writes files.
+  virtual void run(const Peers& peers) = 0;
 
   const std::string_view name;
   const std::string_view help;

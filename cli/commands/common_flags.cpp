@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "shardboost/runtime/device_set.hpp"
+#include "training/own_resources.hpp"
 
 namespace shardboost::cli {
 
 void add_data(Flags& flags, std::vector<std::string>& paths) {
   const char* const help =
-      "CSV or TSV (plain, gzip, zstd), Parquet or Arrow IPC; several files are one table";
+      "CSV, TSV or LibSVM (plain, gzip, zstd), Parquet or Arrow IPC; several files, or a folder "
+      "of them, are one table";
   flags.add_text("DATA", "FILE", help, paths).required = true;
 }
 
@@ -19,13 +21,18 @@ void Running::declare(Flags& flags) {
   flags.add_switch("-q,--quiet", "Print only results, warnings and errors", quiet);
 }
 
-Console Running::start() const {
-  if (resources.devices != "auto") DeviceSet::parse(resources.devices, resources.threads);
-  return Console(quiet);
+Console Running::start(const Peers& peers) {
+  resources.cluster = peers.cluster();
+  resources.queries_may_span = true;
+  own = own_resources(resources);
+  const std::vector<Index> shards =
+      peers.bounds(own.devices == "auto" ? 1 : DeviceSet::parse(own.devices, own.threads).size());
+  share = {peers, {shards[peers.rank()], shards[peers.rank() + 1], shards.back()}};
+  return Console(quiet, peers);
 }
 
 int Running::host_threads() const {
-  return resources.threads > 0 ? std::min(resources.threads, available_cores()) : available_cores();
+  return own.threads > 0 ? std::min(own.threads, available_cores()) : available_cores();
 }
 
 std::vector<std::string> joined(std::vector<std::string> a, const std::vector<std::string>& b) {

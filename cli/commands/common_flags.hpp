@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "flags.hpp"
+#include "input/portion.hpp"
 #include "input/row_places.hpp"
 #include "output/console.hpp"
 #include "shardboost/resources.hpp"
@@ -18,11 +19,16 @@ void add_data(Flags& flags, std::vector<std::string>& paths);
 /// --devices, --threads and --quiet.
 struct Running {
   void declare(Flags& flags);
-  /// Reports a wrong device, before a large table is read.
-  [[nodiscard]] Console start() const;
+  /// Sets `own` and `share`, and reports a wrong device before a large table is read.
+  [[nodiscard]] Console start(const Peers& peers);
   [[nodiscard]] int host_threads() const;
 
+  /// Of the whole job.
   Resources resources;
+  /// This process's part of them.
+  Resources own;
+  /// Of the input, in proportion to its devices.
+  Share share;
   bool quiet = false;
 };
 

@@ -56,8 +56,9 @@ class Devices : public Command {
                    "The devices to divide; by default, all GPUs, or else the CPU", devices_);
   }
 
-  void run() override {
-    const Cluster cluster = Cluster::join();
+  void run(const Peers& peers) override {
+    const Cluster lone;
+    const Cluster& cluster = peers.alone() ? lone : *peers.cluster();
     if (!devices_.empty()) return show_map(cluster, devices_);
     if (cluster.size() == 1) return list_own_devices();
     show_map(cluster, find_gpus().gpus.empty() ? "cpu" : "cuda");

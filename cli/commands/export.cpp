@@ -18,7 +18,8 @@ class Export : public Command {
     flags.add_text("--output", "FILE", "By default, standard output", output_);
   }
 
-  void run() override {
+  void run(const Peers& peers) override {
+    if (peers.rank() != 0) return;
     if (format_ != "xgboost" && format_ != "shardboost") {
       throw InputError("--format must be xgboost or shardboost, not " + quote(format_));
     }

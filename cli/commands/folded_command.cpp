@@ -5,7 +5,6 @@
 #include "commands/training_flags.hpp"
 #include "output/outputs.hpp"
 #include "output/predictions_csv.hpp"
-#include "shardboost/runtime/launcher.hpp"
 
 namespace shardboost::cli {
 
@@ -47,20 +46,21 @@ void FoldedCommand::declare_folds(Flags& flags) {
                    options_.strict_bins);
 }
 
-void FoldedCommand::run() {
-  require_one_process(fmt::format("shardboost {}", name));
+void FoldedCommand::run(const Peers& peers) {
   parameters_.validate();
-  Console console = running_.start();
+  Console console = running_.start(peers);
   const fs::path model_path = folder() / "model.json";
   const fs::path oof_path = folder() / "oof.csv";
   const fs::path json_path = folder() / "report.json";
   const fs::path html_path = folder() / "report.html";
   Outputs::Plan plan{.files = {oof_path, json_path, html_path}, .folder = folder()};
   if (!no_refit_) plan.files.push_back(model_path);
-  const Outputs outputs(plan, data_);
+  std::optional<Outputs> outputs;
+  if (peers.rank() == 0) outputs.emplace(plan, data_);
 
   const LabelledFiles input =
-      TableReader(running_.host_threads(), console).for_training(data_, roles_);
+      TableReader(running_.host_threads(), console, running_.share).for_training(data_, roles_);
+  console.gather_warnings();
   CvOptions options = options_;
   options.folds.group = input.group;
   options.folds.time = input.time;
@@ -70,11 +70,12 @@ void FoldedCommand::run() {
   options.observer = console.observer();
   const Found found = with_places(input.places, {},
                                   [&] { return find(input.data, parameters_, options, console); });
+  if (!outputs) return;
   const CvResult& result = found.result;
 
   const std::vector<std::string>& classes = result.fold_models[0].schema.classes;
   warn_of_formulas(classes, console);
-  outputs.write([&](const fs::path& path, Sink sink) {
+  outputs->write([&](const fs::path& path, Sink sink) {
     if (path == model_path) sink(result.model->to_json());
     if (path == json_path) sink(found.report.json());
     if (path == html_path) sink(found.report.html());

@@ -17,7 +17,7 @@ class FoldedCommand : public Command {
   FoldedCommand(std::string_view name, std::string_view help);
 
   void declare(Flags& flags) final;
-  void run() final;
+  void run(const Peers& peers) final;
 
  protected:
   struct Found {

@@ -134,7 +134,8 @@ class Info : public Command {
     flags.add_switch("--json", "Print one JSON object, with every measure of importance", json_);
   }
 
-  void run() override {
+  void run(const Peers& peers) override {
+    if (peers.rank() != 0) return;
     const Model model = Model::load(model_);
     write_stdout(json_ ? info_json(model) : info_text(model));
   }

@@ -1,11 +1,13 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "commands/commands.hpp"
 #include "commands/common_flags.hpp"
 #include "commands/scorer.hpp"
+#include "output/relay.hpp"
 #include "output/text.hpp"
-#include "shardboost/runtime/launcher.hpp"
+#include "training/text_hash.hpp"
 
 namespace shardboost::cli {
 namespace {
@@ -43,20 +45,25 @@ class Predict : public Command {
     flags.add("--rounds", "N", "Use only the first N rounds, or with A:B those from A up to B",
               [this](const std::string& text) { options_.rounds = parse_rounds(text); });
     running_.declare(flags);
+    others_.reading.declare(flags);
   }
 
-  void run() override {
-    require_one_process("shardboost predict");
-    Console console = running_.start();
+  void run(const Peers& peers) override {
+    Console console = running_.start(peers);
     const bool parquet = writes_parquet();
+    Relay relay(peers);
+    if (peers.rank() != 0) {
+      return write(parquet, console, relay, [&](std::string_view block) { relay.keep(block); });
+    }
     if (!output_) {
       if (parquet && isatty(STDOUT_FILENO) == 1) {
         throw InputError("Parquet is not for a terminal; name a file with --output");
       }
-      return write(parquet, console, [](std::string_view text) { write_stdout(text); });
+      return write(parquet, console, relay, [](std::string_view text) { write_stdout(text); });
     }
     const Outputs outputs({.files = {*output_}}, joined(data_, {model_}));
-    outputs.write([&](const fs::path& /*path*/, Sink sink) { write(parquet, console, sink); });
+    outputs.write(
+        [&](const fs::path& /*path*/, Sink sink) { write(parquet, console, relay, sink); });
     console.note("wrote " + *output_);
   }
 
@@ -77,27 +84,48 @@ class Predict : public Command {
     throw InputError("--format must be csv or parquet, not " + quote(*format_));
   }
 
-  void write(bool parquet, Console& console, Sink sink) {
+  void require_same_request(const Model& model, bool parquet) const {
+    const Peers& peers = running_.share.peers;
+    if (peers.alone()) return;
+    const Range rounds = options_.rounds.value_or(Range{0, model.rounds()});
+    peers.require_same({{"the model's hash", hash_text(model.to_json())},
+                        {"--format", parquet ? "parquet" : "csv"},
+                        {"--raw", fmt::to_string(options_.raw)},
+                        {"--shap", fmt::to_string(extras_.shap)},
+                        {"--leaves", fmt::to_string(extras_.leaves)},
+                        {"--keep", fmt::format("[{}]", fmt::join(others_.kept, ","))},
+                        {"--offset", others_.offset.value_or("not given")},
+                        {"--rounds", fmt::format("{}:{}", rounds.begin, rounds.end)}});
+  }
+
+  void write(bool parquet, Console& console, Relay& relay, Sink sink) {
+    const Peers& peers = running_.share.peers;
     const Predictor predictor(Model::load(model_));
+    require_same_request(predictor.model(), parquet);
     const Schema& schema = predictor.model().schema;
-    FeatureBatches batches(data_, schema, others_, console);
+    FeatureBatches batches(data_, schema, others_, console, running_.share);
     extras_.kept_names = batches.kept_names();
-    options_.resources = running_.resources;
+    options_.resources = running_.own;
     // A file's sink throws once a signal has asked the run to stop.
     options_.on_step = [sink] { sink({}); };
     Scorer scorer(predictor, options_, extras_);
 
     ThreadPool pool(running_.host_threads());
-    const CsvStyle style{.printable = !output_ && isatty(STDOUT_FILENO) == 1, .console = &console};
-    const auto writer = parquet ? make_parquet_writer(sink) : make_csv_writer(sink, pool, style);
+    const bool continues = peers.rank() != 0;
+    const bool on_terminal = peers.any(!continues && !output_ && isatty(STDOUT_FILENO) == 1);
+    const CsvStyle style{.printable = on_terminal, .console = &console, .continues = continues};
+    const auto writer =
+        parquet ? make_parquet_writer(sink, continues) : make_csv_writer(sink, pool, style);
     if (!parquet && !options_.raw) warn_of_formulas(schema.classes, console);
     Index rows = 0;
     while (const std::optional<FeatureBatch> batch = batches.next(pool)) {
       scorer.score(*batch, *writer);
       rows += batch->table.rows;
     }
+    relay.deliver([&](std::string_view block) { writer->append(block); });
     writer->finish();
-    console.timed_note("predicted " + counted(rows, "row"));
+    console.gather_warnings();
+    console.timed_note("predicted " + counted(peers.reduce(rows, ReduceOp::sum), "row"));
   }
 
   std::vector<std::string> data_;

@@ -9,11 +9,6 @@
 namespace shardboost::cli {
 namespace {
 
-Column from_row(Column column, Index first) {
-  column.data = static_cast<const std::byte*>(column.data) + first * column.stride;
-  return column;
-}
-
 /// Room for some rows. There is always one, so that each column has a place.
 template <class T>
 Span<T> room_in(std::vector<T>& values, Index rows, Index per_row) {
@@ -52,10 +47,8 @@ void Scorer::score(const FeatureBatch& batch, ResultWriter& writer) {
 }
 
 void Scorer::score_part(const FeatureBatch& batch, Range rows, ResultWriter& writer) {
-  Table table = batch.table;
-  table.rows = rows.size();
-  for (Column& column : table.columns) column = from_row(std::move(column), rows.begin);
-  if (batch.offset) options_.offset = from_row(*batch.offset, rows.begin);
+  const Table table = batch.features(rows);
+  options_.offset = batch.offsets_from(rows.begin);
 
   ResultColumns results(table.rows);
   const Index outputs = predictor_.values_per_row(options_);

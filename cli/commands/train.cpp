@@ -4,7 +4,6 @@
 #include "commands/common_flags.hpp"
 #include "commands/training_flags.hpp"
 #include "output/outputs.hpp"
-#include "shardboost/runtime/launcher.hpp"
 #include "shardboost/training.hpp"
 
 namespace shardboost::cli {
@@ -42,18 +41,24 @@ class Train : public Command {
                    "Rows to score on; repeat it for several sets, of which the last stops the run",
                    valid_);
     flags.add_text("--init-model", "FILE", "A model to add the new rounds to", init_model_);
+    flags.add_text("--checkpoint", "FILE", "Saved as the run goes; if it is there, the run resumes",
+                   checkpoint_);
+    flags.add_span(
+        "--checkpoint-seconds",
+        fmt::format("The time between two saves; by default {}", CheckpointOptions().seconds),
+        checkpoint_seconds_);
     running_.declare(flags);
     add_roles(flags, roles_);
     add_parameters(flags, parameters_);
   }
 
-  void run() override {
-    require_one_process("shardboost train");
+  void run(const Peers& peers) override {
     parameters_.validate();
-    Console console = running_.start();
+    Console console = running_.start(peers);
     std::vector<std::string> inputs = joined(data_, valid_);
     if (init_model_) inputs.push_back(*init_model_);
-    const Outputs outputs({.files = {model_}}, inputs);
+    std::optional<Outputs> outputs;
+    if (peers.rank() == 0) outputs.emplace(Outputs::Plan{.files = {model_}}, inputs);
     const Model earlier = init_model_ ? Model::load(*init_model_) : Model();
     for (const Feature& feature : earlier.schema.features) {
       if (feature.categorical && !feature.coded && earlier.schema.named)
@@ -63,9 +68,10 @@ class Train : public Command {
     std::vector<RowPlaces> validation_places;
     TrainOptions options{.init_model = init_model_ ? &earlier : nullptr,
                          .resources = running_.resources,
-                         .observer = console.observer()};
+                         .observer = console.observer(),
+                         .checkpoint = checkpoint()};
     {
-      TableReader reader(running_.host_threads(), console);
+      TableReader reader(running_.host_threads(), console, running_.share);
       input = reader.for_training(data_, roles_);
       for (const std::string& path : valid_) {
         LabelledFiles validation = reader.for_validation({path}, input.data);
@@ -73,19 +79,36 @@ class Train : public Command {
         validation_places.push_back(std::move(validation.places));
       }
     }
+    console.gather_warnings();
     const TrainResult result = with_places(input.places, validation_places,
                                            [&] { return train(input.data, parameters_, options); });
     console.timed_note("trained");
+    if (!outputs) return;
 
-    outputs.write([&](const fs::path&, Sink sink) { sink(result.model.to_json()); });
+    outputs->write([&](const fs::path&, Sink sink) { sink(result.model.to_json()); });
     console.note("wrote " + model_);
     write_stdout(summary_text(result, init_model_ ? earlier.rounds() : 0));
   }
 
  private:
+  [[nodiscard]] std::optional<CheckpointOptions> checkpoint() const {
+    if (!checkpoint_) {
+      if (checkpoint_seconds_) throw InputError("--checkpoint-seconds needs --checkpoint FILE");
+      return {};
+    }
+    if (fs::weakly_canonical(fs::absolute(*checkpoint_)) ==
+        fs::weakly_canonical(fs::absolute(model_))) {
+      throw InputError("--checkpoint and --model name the same file; give each its own");
+    }
+    return CheckpointOptions{*checkpoint_,
+                             checkpoint_seconds_.value_or(CheckpointOptions().seconds)};
+  }
+
   std::vector<std::string> data_;
   std::string model_;
   std::optional<std::string> init_model_;
+  std::optional<std::string> checkpoint_;
+  std::optional<double> checkpoint_seconds_;
   std::vector<std::string> valid_;
   Running running_;
   ColumnRoles roles_;

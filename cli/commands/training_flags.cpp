@@ -23,7 +23,7 @@ const char* value_name(ParameterInfo::Type type) {
 
 void add_roles(Flags& flags, ColumnRoles& roles) {
   flags.start_group("Columns");
-  flags.add_text("--target", "COL", "The column to predict", roles.target).required = true;
+  flags.add_text("--target", "COL", "The column to predict; LibSVM needs none", roles.target);
   flags.add_text("--weight", "COL", "Each row's weight", roles.weight);
   flags.add_text("--offset", "COL", "Added to each row's margin, also in prediction", roles.offset);
   flags.add_text("--query", "COL", "For ranking: rows with one value are ranked together",
@@ -31,6 +31,7 @@ void add_roles(Flags& flags, ColumnRoles& roles) {
   flags.add_text("--drop", "A,B", "Columns to leave out", roles.drop);
   flags.add_text("--categorical", "A,B", "Columns to read as text; text needs no naming",
                  roles.categorical);
+  roles.reading.declare(flags);
 }
 
 void add_parameters(Flags& flags, Parameters& parameters) {

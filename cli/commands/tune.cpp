@@ -46,7 +46,7 @@ class Tune : public FoldedCommand {
     TuneOptions search = search_;
     search.cv = options;
     search.journal = folder() / "trials.jsonl";
-    const NewFolders journal_folder(folder());
+    const NewFolders journal_folder(Peers(options.resources.cluster).rank() == 0 ? folder() : "");
     TuneResult result = tune(data, parameters, search);
     console.timed_note(
         fmt::format("ran {} on {}", counted(std::ssize(result.trials), "trial"), result.folds));

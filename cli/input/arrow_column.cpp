@@ -1,14 +1,18 @@
 #include "input/arrow_column.hpp"
 
 #include <arrow/array.h>
+#include <arrow/array/builder_binary.h>
+#include <arrow/c/abi.h>
+#include <arrow/c/bridge.h>
 #include <arrow/chunked_array.h>
 #include <arrow/compute/cast.h>
 
 #include <cmath>
-#include <limits>
-#include <optional>
 
+#include "data/long_integers.hpp"
+#include "data/number_reader.hpp"
 #include "input/arrow_status.hpp"
+#include "shardboost/arrow.hpp"
 
 namespace shardboost::cli {
 namespace {
@@ -16,38 +20,7 @@ namespace {
 using arrow::Type;
 using Array = std::shared_ptr<arrow::Array>;
 
-/// How a date, time or duration is counted.
-struct Clock {
-  CellKind kind;
-  std::int64_t ticks_per_second;
-  std::int64_t seconds_per_tick = 1;
-};
-
-template <class TemporalType>
-std::int64_t ticks_per_second(const arrow::DataType& type) {
-  constexpr std::array<std::int64_t, 4> by_unit = {1, 1'000, 1'000'000, 1'000'000'000};
-  return by_unit.at(static_cast<const TemporalType&>(type).unit());
-}
-
-std::optional<Clock> clock_of(const arrow::DataType& type) {
-  switch (type.id()) {
-    case Type::DATE32:
-      return Clock{CellKind::date, 1, 86'400};
-    case Type::DATE64:
-      return Clock{CellKind::date, 1'000};
-    case Type::TIMESTAMP:
-      return Clock{CellKind::date, ticks_per_second<arrow::TimestampType>(type)};
-    case Type::TIME32:
-    case Type::TIME64:
-      return Clock{CellKind::time, ticks_per_second<arrow::TimeType>(type)};
-    case Type::DURATION:
-      return Clock{CellKind::number, ticks_per_second<arrow::DurationType>(type)};
-    default:
-      return {};
-  }
-}
-
-/// Unchecked: long integers round to the nearest double, and text is checked where rows are known.
+/// Unchecked: text is checked where rows are known.
 template <class ArrayType>
 std::shared_ptr<ArrayType> cast(const Array& array, const std::string& path) {
   const auto type = arrow::TypeTraits<typename ArrayType::TypeClass>::type_singleton();
@@ -55,46 +28,48 @@ std::shared_ptr<ArrayType> cast(const Array& array, const std::string& path) {
       checked(arrow::compute::Cast(*array, type, arrow::compute::CastOptions::Unsafe()), path));
 }
 
-/// `convert(chunk, out)` writes the chunk's values; those of its nulls do not matter.
-template <class Number, class Convert>
-Piece numbers(const arrow::ChunkedArray& column, CellKind kind, Convert convert) {
-  std::vector<Number> values(static_cast<std::size_t>(column.length()));
-  Number* out = values.data();
-  for (const Array& chunk : column.chunks()) {
-    convert(chunk, out);
-    if (chunk->null_count() > 0) {
-      for (Index row = 0; row < chunk->length(); ++row) {
-        if (chunk->IsNull(row)) out[row] = std::numeric_limits<Number>::quiet_NaN();
-      }
-    }
-    out += chunk->length();
-  }
+CellKind kind_of(Type::type id, const Column& column) {
+  if (column.dates) return CellKind::date;
+  if (id == Type::BOOL) return CellKind::boolean;
+  return arrow::is_time(id) ? CellKind::time : CellKind::number;
+}
+
+template <class Number>
+Piece copy_numbers(const NumberReader& reader, CellKind kind, Index filled) {
+  std::vector<Number> values(static_cast<std::size_t>(reader.cells().rows()));
+  reader.read({0, std::ssize(values)}, values.data());
   Census census;
   const auto first = std::ranges::find_if_not(values, [](Number x) { return std::isnan(x); });
-  if (first != values.end()) {
-    census.add(kind, first - values.begin(), std::to_string(*first),
-               column.length() - column.null_count());
-  }
+  if (first != values.end()) census.add(kind, first - values.begin(), number_text(*first), filled);
   return {std::move(values), std::move(census)};
 }
 
-template <class ArrayType>
-Piece plain_numbers(const arrow::ChunkedArray& column, const std::string& path) {
-  using Number = typename ArrayType::value_type;
-  const CellKind kind = column.type()->id() == Type::BOOL ? CellKind::boolean : CellKind::number;
-  return numbers<Number>(column, kind, [&](const Array& chunk, Number* out) {
-    std::copy_n(cast<ArrayType>(chunk, path)->raw_values(), chunk->length(), out);
-  });
+template <class Integer>
+bool any_rounded(const Cells& cells) {
+  for (Index row = 0; row < cells.rows(); ++row) {
+    if (is_rounded(cells.at<Integer>(row))) return true;
+  }
+  return false;
 }
 
-Piece seconds(const arrow::ChunkedArray& column, Clock clock, const std::string& path) {
-  const auto integer = column.type()->bit_width() == 32 ? arrow::int32() : arrow::int64();
-  return numbers<double>(column, clock.kind, [&](const Array& chunk, double* out) {
-    const auto ticks = cast<arrow::Int64Array>(checked(chunk->View(integer), path), path);
-    for (Index row = 0; row < ticks->length(); ++row) {
-      out[row] = to_seconds(ticks->Value(row) * clock.seconds_per_tick, clock.ticks_per_second);
-    }
-  });
+/// The library's importer gives the values, so that they are those of a data frame.
+Piece import_numbers(const std::shared_ptr<arrow::ChunkedArray>& source, const std::string& path) {
+  ArrowArrayStream stream{};
+  check(arrow::ExportChunkedArray(source, &stream), path);
+  const Table table = import_arrow(stream, {.threads = 1});
+  const Column& column = table.columns[0];
+  const NumberReader reader({column, table.rows, "column", CellError::Source::data}, column);
+  const Type::type id = source->type()->id();
+  const CellKind kind = kind_of(id, column);
+  const Index filled = source->length() - source->null_count();
+  Piece piece = id == Type::FLOAT || id == Type::HALF_FLOAT
+                    ? copy_numbers<float>(reader, kind, filled)
+                    : copy_numbers<double>(reader, kind, filled);
+  piece.census.rounded =
+      column.rounded ||
+      (column.type == ColumnType::int64 && any_rounded<std::int64_t>(reader.cells())) ||
+      (column.type == ColumnType::uint64 && any_rounded<std::uint64_t>(reader.cells()));
+  return piece;
 }
 
 }  // namespace
@@ -133,25 +108,31 @@ bool is_learnable(const arrow::DataType& type) {
     return is_learnable(*static_cast<const arrow::DictionaryType&>(type).value_type());
   }
   return id == Type::NA || id == Type::BOOL || arrow::is_numeric(id) || arrow::is_decimal(id) ||
-         is_text(id) || clock_of(type);
+         is_text(id) || arrow::is_temporal(id) || id == Type::DURATION;
 }
 
-Piece convert_column(const arrow::ChunkedArray& column, Reading reading, const std::string& path) {
-  const Type::type id = column.type()->id();
+Array text_array(const std::vector<std::string_view>& cells, const std::string& path) {
+  arrow::StringBuilder array;
+  for (const std::string_view cell : cells) {
+    check(cell.empty() ? array.AppendNull() : array.Append(cell), path);
+  }
+  return checked(array.Finish(), path);
+}
+
+std::shared_ptr<arrow::ChunkedArray> text_column(const arrow::ArrayVector& arrays) {
+  return std::make_shared<arrow::ChunkedArray>(arrays, arrow::utf8());
+}
+
+Piece convert_column(const std::shared_ptr<arrow::ChunkedArray>& column, Reading reading,
+                     const std::string& path) {
+  const Type::type id = column->type()->id();
   const bool words = is_text(id) || id == Type::DICTIONARY;
   if (reading == Reading::text || (words && reading != Reading::number) ||
       (id == Type::BOOL && reading == Reading::label)) {
-    return collect_words(ColumnText(column, path).cells());
+    return collect_words(ColumnText(*column, path).cells());
   }
-  // Arrow's cast of a decimal can be a bit off the double that the same digits give in a CSV file.
-  if (words || arrow::is_decimal(id)) {
-    return parse_cells(ColumnText(column, path).cells(), Reading::number);
-  }
-  if (const auto clock = clock_of(*column.type())) return seconds(column, *clock, path);
-  if (id == Type::FLOAT || id == Type::HALF_FLOAT) {
-    return plain_numbers<arrow::FloatArray>(column, path);
-  }
-  return plain_numbers<arrow::DoubleArray>(column, path);
+  return words ? parse_cells(ColumnText(*column, path).cells(), Reading::number)
+               : import_numbers(column, path);
 }
 
 }  // namespace shardboost::cli

@@ -32,7 +32,14 @@ class ColumnText {
   std::vector<std::string_view> cells_;
 };
 
+/// With nulls for empty cells.
+std::shared_ptr<arrow::Array> text_array(const std::vector<std::string_view>& cells,
+                                         const std::string& path);
+/// Joins any number of those.
+std::shared_ptr<arrow::ChunkedArray> text_column(const arrow::ArrayVector& arrays);
+
 /// Converts a column of a learnable type. Text stays text unless `reading` asks for numbers.
-Piece convert_column(const arrow::ChunkedArray& column, Reading reading, const std::string& path);
+Piece convert_column(const std::shared_ptr<arrow::ChunkedArray>& column, Reading reading,
+                     const std::string& path);
 
 }  // namespace shardboost::cli

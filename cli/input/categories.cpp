@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <algorithm>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
@@ -44,14 +44,10 @@ std::vector<bool> respell(std::vector<std::string>& categories,
   return matches;
 }
 
-void unify_booleans(std::vector<std::string>& categories) {
-  std::array<std::string, 2> spellings;
+void unify_booleans(std::vector<std::string>& categories, const std::vector<std::string>& all) {
   for (std::string& word : categories) {
-    const Cell cell = parse_cell(word);
-    if (cell.kind != CellKind::boolean) continue;
-    std::string& first = spellings[cell.value > 0 ? 1 : 0];
-    if (first.empty()) first = word;
-    word = first;
+    if (parse_cell(word).kind != CellKind::boolean) continue;
+    word = *std::ranges::find(all, lower_case(word), lower_case);
   }
 }
 

@@ -10,7 +10,7 @@ namespace shardboost::cli {
 std::vector<bool> respell(std::vector<std::string>& categories,
                           const std::vector<std::string>& known);
 
-/// Spells `true`, `True` and `TRUE` as the first of them, and `false` likewise.
-void unify_booleans(std::vector<std::string>& categories);
+/// Spells `true`, `True` and `TRUE` as the first of them in `all` does, and `false` likewise.
+void unify_booleans(std::vector<std::string>& categories, const std::vector<std::string>& all);
 
 }  // namespace shardboost::cli

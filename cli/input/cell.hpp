@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "data/text.hpp"
+#include "input/notation.hpp"
 
 namespace shardboost::cli {
 
@@ -16,8 +17,8 @@ enum class CellKind : std::uint8_t {
   boolean,
   date,
   time,
-  local_number,  ///< Meant as a number, in a style that is not read: `1,5`, `$12`, `(3)`.
-  local_date,    ///< Meant as a date, in a style that is not read: `01/02/2024`.
+  local_number,  ///< Meant as a number, in a style that is not read: `$12`, `(3)`, a stray `1,5`.
+  local_date,    ///< Meant as a date, in a style that is not read: `01/02/24`.
   word,
   not_utf8,
 };
@@ -34,9 +35,9 @@ struct Cell {
 };
 
 /// What trimmed text means, taken alone.
-Cell parse_cell(std::string_view text);
+Cell parse_cell(std::string_view text, Notation notation = {});
 
-/// The same for one instant in any unit, so that file formats agree to the last bit.
-double to_seconds(std::int64_t ticks, std::int64_t ticks_per_second);
+/// Whether the text is a whole number that a double cannot hold.
+bool loses_digits(std::string_view text);
 
 }  // namespace shardboost::cli

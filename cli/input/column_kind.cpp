@@ -25,25 +25,18 @@ struct Family {
 
 constexpr std::array<Family, 3> families = {{
     {CellKind::number, CellKind::local_number, "number",
-     "write numbers like -1234.5, with no decimal comma, thousands mark, currency or percent sign"},
+     "write numbers like -1234.5, with no currency or percent sign, or if they have decimal commas "
+     "or "
+     "marks of thousands, give --decimal-mark comma or --decimal-mark point"},
     {CellKind::date, CellKind::local_date, "date",
-     "write dates like 2024-01-31 or 2024-01-31 18:30:00"},
+     "write dates like 2024-01-31 18:30:00, or if they have years of four digits, give "
+     "--date-order dmy or --date-order mdy"},
     {CellKind::time, std::nullopt, "time", ""},
 }};
 
 constexpr std::array filled_kinds = {CellKind::number, CellKind::boolean,      CellKind::date,
                                      CellKind::time,   CellKind::local_number, CellKind::local_date,
                                      CellKind::word};
-
-Census census_of(const std::vector<Piece>& pieces) {
-  Census census;
-  Index rows = 0;
-  for (const Piece& piece : pieces) {
-    census.append(piece.census, rows);
-    rows += piece.rows();
-  }
-  return census;
-}
 
 std::optional<BadCell> first_stray(std::string_view name, Reading reading, const Census& census,
                                    const Family& family) {
@@ -74,8 +67,17 @@ std::string not_utf8_problem(std::string_view cell, std::string_view column) {
                      quote(column));
 }
 
-ColumnKind decide_kind(std::string_view name, Reading reading, const std::vector<Piece>& pieces) {
-  const Census census = census_of(pieces);
+Census census_of(const std::vector<Piece>& pieces) {
+  Census census;
+  Index rows = 0;
+  for (const Piece& piece : pieces) {
+    census.append(piece.census, rows);
+    rows += piece.rows();
+  }
+  return census;
+}
+
+ColumnKind decide_kind(std::string_view name, Reading reading, const Census& census) {
   if (const Census::Tally& cell = census[CellKind::not_utf8]; cell.count > 0) {
     return {.bad_cell = BadCell{cell.first_row, not_utf8_problem(cell.first_text, name)}};
   }
@@ -83,15 +85,16 @@ ColumnKind decide_kind(std::string_view name, Reading reading, const std::vector
 
   Index filled = 0;
   for (const CellKind kind : filled_kinds) filled += census[kind].count;
-  // Only booleans, or nothing at all: the pieces are already what they should be.
   if (census[CellKind::boolean].count == filled) {
-    return {.text = std::ranges::any_of(pieces, &Piece::is_text)};
+    return {.text = reading == Reading::label && filled > 0};
   }
 
   const Family& family =
       *std::ranges::max_element(families, {}, [&](const Family& f) { return f.count(census); });
   if (reading != Reading::number && 2 * family.count(census) < filled) return {.text = true};
-  return {.bad_cell = first_stray(name, reading, census, family)};
+  return {.dates = family.kind == CellKind::date,
+          .rounded = census.rounded,
+          .bad_cell = first_stray(name, reading, census, family)};
 }
 
 bool resembles_numbers(const std::vector<std::string>& dictionary) {

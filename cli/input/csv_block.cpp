@@ -1,12 +1,12 @@
 #include "input/csv_block.hpp"
 
-#include <arrow/array/builder_binary.h>
 #include <arrow/csv/parser.h>
 #include <fmt/core.h>
 
 #include <limits>
 #include <utility>
 
+#include "input/arrow_column.hpp"
 #include "input/arrow_status.hpp"
 #include "input/column_kind.hpp"
 #include "input/csv_sample.hpp"
@@ -41,14 +41,11 @@ std::vector<std::string_view> find_rows(std::string_view text, const CsvLayout& 
 
 void keep(const std::vector<std::string_view>& cells, std::string_view name,
           const CsvLayout& layout, CsvBlock& block) {
-  arrow::StringBuilder column;
-  for (const std::string_view cell : cells) {
-    if (!block.bad_line && !is_utf8(cell)) {
-      block.bad_line = {block.row_lines.line(column.length()), not_utf8_problem(cell, name)};
-    }
-    check(cell.empty() ? column.AppendNull() : column.Append(cell), layout.path);
+  const auto bad = std::ranges::find_if_not(cells, is_utf8);
+  if (!block.bad_line && bad != cells.end()) {
+    block.bad_line = {block.row_lines.line(bad - cells.begin()), not_utf8_problem(*bad, name)};
   }
-  block.kept.push_back(checked(column.Finish(), layout.path));
+  block.kept.push_back(text_array(cells, layout.path));
 }
 
 void split_with_arrow(const std::vector<std::string_view>& runs, const CsvLayout& layout,
@@ -79,7 +76,7 @@ void split_with_arrow(const std::vector<std::string_view>& runs, const CsvLayout
   };
   for (const FileColumn& column : columns) {
     read_cells(column.position, /*trim=*/true);
-    block.columns.push_back(parse_cells(cells, column.reading));
+    block.columns.push_back(parse_cells(cells, column.reading, layout.notation));
   }
   for (const std::size_t position : kept) {
     read_cells(position, /*trim=*/false);

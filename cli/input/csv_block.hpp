@@ -30,6 +30,7 @@ struct CsvLayout {
   char separator = ',';
   std::vector<std::string> names = {};
   Index header_line = 1;
+  Notation notation = {};
 
   /// The problem of a row with this many cells.
   [[nodiscard]] std::string wrong_width(std::size_t cells) const;

@@ -1,26 +1,19 @@
-#include <arrow/chunked_array.h>
-#include <arrow/type.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "input/arrow_column.hpp"
 #include "input/csv_block.hpp"
 #include "input/csv_sample.hpp"
-#include "input/table_file.hpp"
-#include "input/text_window.hpp"
+#include "input/text_file.hpp"
 #include "output/text.hpp"
 
 namespace shardboost::cli {
 namespace {
 
-constexpr std::size_t min_block_bytes = 1 << 20;
-/// Keeps the pieces of a wide table hundreds of rows long.
-constexpr std::size_t block_bytes_per_column = 4 << 10;
-constexpr std::size_t max_block_bytes = 256 << 20;
-
-/// A row of a batch that is longer than this is taken for a quote that was left open.
-constexpr std::size_t longest_batch_row = 64 << 20;
+/// How much of a file's start is searched for cells that show its notation.
+constexpr std::size_t notation_sample_bytes = 64 << 10;
 
 /// What is warned of once all rows are read.
 struct OddRows {
@@ -30,76 +23,98 @@ struct OddRows {
   Index last_line = 0;
 };
 
-class CsvFile final : public TableFile {
+/// The notation that blocks show, from their cells that `known` left unread.
+Notation notation_of(const std::vector<CsvBlock>& blocks, Notation known) {
+  NotationVotes votes;
+  for (const CsvBlock& block : blocks) {
+    for (const Piece& piece : block.columns) {
+      if ((known.mark == DecimalMark::unknown && piece.census[CellKind::local_number].count > 0) ||
+          (known.order == DateOrder::unknown && piece.census[CellKind::local_date].count > 0)) {
+        votes.add(piece);
+      }
+    }
+  }
+  return votes.settle(known);
+}
+
+class CsvFile final : public TextFile {
  public:
-  CsvFile(FileBytes file, BareRows bare_rows)
-      : TableFile(std::move(file)), layout_{path(), bare_rows}, body_(bytes(), stream(), path()) {
-    const std::string_view start = body_.front(std::max(bytes().size(), batch_bytes));
-    std::string_view text = start;
-    if (!body_.ends_with(start)) text = text.substr(0, text.find_last_of("\r\n"));
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-    const Sample sample = best_sample(text, path());
+  CsvFile(FileBytes file, TextWindow body, const Opening& opening)
+      : TextFile(std::move(file), std::move(body)), layout_{path(), opening.bare_rows} {
+    const std::string_view text = start();
+    Sample sample = best_sample(text, path());
     if (sample.records.empty()) throw InputError(fmt::format("{}: the file is empty", path()));
+    has_title_ = sample.drop_title();
     layout_.separator = sample.separator;
     layout_.names = sample.cells[0];
-
-    Records walk(text, layout_.separator);
-    while (walk.lines() <= sample.records[0].line) walk.next();
     layout_.header_line = sample.records[0].line + 1;
-    body_.drop(walk.rest().data() - start.data());
-    body_line_ = walk.lines() + 1;
     check_sample(sample);
     pointed_thousands_ = sample.columns_of_pointed_thousands();
+
+    Records walk(text, layout_.separator);
+    while (walk.lines() < layout_.header_line) walk.next();
+    skip(text.size() - walk.rest().size(), walk.lines());
+    study_first_rows(walk.rest(), opening.notation);
   }
 
   [[nodiscard]] const std::vector<std::string>& names() const override { return layout_.names; }
   [[nodiscard]] bool has_header_line() const override { return true; }
+  [[nodiscard]] Index rows_estimate() const override { return rows_estimate_; }
 
-  FileContents read(const std::vector<FileColumn>& columns, ThreadPool& pool) override {
-    odd_rows_ = {};
-    Index line = body_line_;
-    const auto texts =
-        split_into_blocks(body_.front(bytes().size()), layout_.separator, block_bytes());
-    return read_blocks(texts, line, columns, {}, pool, /*last=*/true);
-  }
-
-  FileContents read_batch(const std::vector<FileColumn>& columns,
-                          const std::vector<std::size_t>& kept, ThreadPool& pool) override {
-    release_pages();
-    const std::size_t block = std::min(block_bytes(), batch_bytes / pool.size());
-    for (std::size_t size = batch_bytes + block / 2; size < 2 * longest_batch_row; size *= 2) {
-      const std::string_view text = body_.front(size);
-      const bool last = body_.ends_with(text);
-      std::vector<std::string_view> texts = split_into_blocks(text, layout_.separator, block);
-      if (!last) texts.pop_back();  // It may end in the middle of a row.
-      if (texts.empty() && !last) continue;
-      FileContents contents = read_blocks(texts, body_line_, columns, kept, pool, last);
-      for (const std::string_view done : texts) body_.drop(done.size());
-      return contents;
+  [[nodiscard]] std::string remarks() const override {
+    std::vector<std::string> parts;
+    if (has_title_) parts.push_back(fmt::format("the header on line {}", layout_.header_line));
+    if (layout_.notation.mark == DecimalMark::comma) parts.emplace_back("decimal commas");
+    if (layout_.notation.order != DateOrder::unknown) {
+      parts.emplace_back(layout_.notation.order == DateOrder::day_first ? "days before months"
+                                                                        : "months before days");
     }
-    fail(body_line_,
-         "a row here or soon after is over 64 MiB; close any quote that is left open in it");
+    return fmt::format("{}", fmt::join(parts, ", "));
   }
 
  private:
-  [[nodiscard]] std::size_t block_bytes() const {
-    return std::clamp(layout_.names.size() * block_bytes_per_column, min_block_bytes,
-                      max_block_bytes);
+  [[nodiscard]] std::size_t first_rows(std::string_view text, std::size_t size) const override {
+    return first_records(text, layout_.separator, size);
   }
 
-  /// The texts start at `line`, which is moved past them.
-  FileContents read_blocks(const std::vector<std::string_view>& texts, Index& line,
-                           const std::vector<FileColumn>& columns,
-                           const std::vector<std::size_t>& kept, ThreadPool& pool, bool last) {
+  [[nodiscard]] std::optional<Index> lines_in(std::string_view text) const override {
+    Records walk(text, layout_.separator);
+    while (!walk.done()) {
+      if (walk.next().open_quote) return {};
+    }
+    return walk.lines();
+  }
+
+  void study_first_rows(std::string_view rows, Notation given) {
+    rows = rows.substr(0, first_rows(rows, notation_sample_bytes));
+    std::vector<FileColumn> all(names().size(), {.reading = Reading::text});
+    for (std::size_t position = 0; position < all.size(); ++position) {
+      all[position].position = position;
+    }
+    const CsvBlock block = read_csv_block(rows, layout_, all, {});
+    NotationVotes votes;
+    for (const Piece& piece : block.columns) votes.add(piece);
+    layout_.notation = votes.settle(given);
+    rows_estimate_ = block.row_lines.rows() * (std::ssize(bytes()) / (std::ssize(rows) + 1));
+  }
+
+  FileContents read_blocks(const Blocks& texts, Index& line, const std::vector<FileColumn>& columns,
+                           const std::vector<std::size_t>& kept, ThreadPool& pool) override {
     std::vector<CsvBlock> blocks(texts.size());
-    pool.run(std::ssize(texts), [&](Index task, int) {
-      const auto block = static_cast<std::size_t>(task);
-      blocks[block] = read_csv_block(texts[block], layout_, columns, kept);
-    });
+    // A notation that shows only past the first rows costs a second pass.
+    Notation shown = layout_.notation;
+    do {
+      layout_.notation = shown;
+      pool.run(std::ssize(texts), [&](Index task, int) {
+        const auto block = static_cast<std::size_t>(task);
+        blocks[block] = read_csv_block(texts[block], layout_, columns, kept);
+      });
+      shown = notation_of(blocks, shown);
+    } while (shown != layout_.notation);
+    refuse_pointed_thousands(columns);
 
     FileContents contents{.columns = std::vector<std::vector<Piece>>(columns.size()),
-                          .rows = {path(), "line", {}},
-                          .last = last};
+                          .rows = {path(), "line", {}}};
     std::vector<arrow::ArrayVector> chunks(kept.size());
     for (CsvBlock& block : blocks) {
       if (block.bad_line) fail(line + block.bad_line->line, block.bad_line->problem);
@@ -111,22 +126,11 @@ class CsvFile final : public TableFile {
       note_odd_rows(block, line);
       line += block.lines;
     }
-    for (arrow::ArrayVector& column : chunks) {
-      contents.kept.push_back(
-          std::make_shared<arrow::ChunkedArray>(std::move(column), arrow::utf8()));
-    }
-    if (last) {
-      warn_of_odd_rows(contents);
-      warn_of_pointed_thousands(contents, columns);
-    }
+    for (const arrow::ArrayVector& column : chunks) contents.kept.push_back(text_column(column));
     return contents;
   }
 
-  [[noreturn]] void fail(Index line, std::string_view problem) const {
-    throw InputError(at_line(path(), line, problem));
-  }
-
-  /// A title is better reported now than as a missing column later.
+  /// A header that was not found is better reported now than as a missing column later.
   void check_sample(const Sample& sample) const {
     const std::string_view header = sample.records[0].text;
     if (!is_utf8(header) || header.find('\0') != std::string_view::npos) {
@@ -141,6 +145,14 @@ class CsvFile final : public TableFile {
     }
   }
 
+  void refuse_pointed_thousands(const std::vector<FileColumn>& columns) const {
+    if (layout_.notation.mark != DecimalMark::unknown) return;
+    for (const auto& [position, reading] : columns) {
+      const std::optional<BadLine>& cell = pointed_thousands_[position];
+      if (cell && reading != Reading::text) fail(cell->line + 1, cell->problem);
+    }
+  }
+
   void note_odd_rows(const CsvBlock& block, Index first_line) {
     if (odd_rows_.bare_rows == 0 && block.bare_lines.rows() > 0) {
       odd_rows_.first_bare_line = first_line + block.bare_lines.line(0);
@@ -151,46 +163,37 @@ class CsvFile final : public TableFile {
     odd_rows_.last_line = first_line + block.row_lines.line(block.row_lines.rows() - 1);
   }
 
-  void warn_of_odd_rows(FileContents& contents) const {
-    if (odd_rows_.bare_rows > 0) {
-      contents.warnings.push_back(
-          at_line(path(), odd_rows_.first_bare_line,
-                  fmt::format("the row has no values, but counts as a row ({} in all)",
-                              odd_rows_.bare_rows)));
+  void finish(FileContents& contents, bool ends_file) override {
+    const OddRows odd = std::exchange(odd_rows_, {});
+    if (odd.bare_rows > 0) {
+      contents.warnings.push_back(at_line(
+          path(), odd.first_bare_line,
+          fmt::format("the row has no values, but counts as a row ({} in all)", odd.bare_rows)));
     }
-    const Sample last(odd_rows_.last_row, layout_.separator, path());
-    if (!last.cells.empty() && lower_case(last.cells[0][0]).ends_with("total")) {
-      contents.warnings.push_back(at_line(path(), odd_rows_.last_line,
-                                          "the last row looks like totals, but is read as data"));
+    const Sample last(odd.last_row, layout_.separator, path());
+    if (ends_file && !last.cells.empty() && starts_as_totals(last.cells[0])) {
+      contents.warnings.push_back(
+          at_line(path(), odd.last_line, "the last row looks like totals, but is read as data"));
     }
   }
 
-  void warn_of_pointed_thousands(FileContents& contents,
-                                 const std::vector<FileColumn>& columns) const {
-    std::vector<std::string> doubtful;
-    for (const auto& [position, reading] : columns) {
-      if (reading != Reading::text && pointed_thousands_[position]) {
-        doubtful.push_back(layout_.names[position]);
-      }
-    }
-    if (doubtful.empty()) return;
-    contents.warnings.push_back(fmt::format(
-        "{}: numbers like 1.234 in {} are read as decimals; if the points mark thousands, remove "
-        "them",
-        path(), quote_some(doubtful)));
+  static bool starts_as_totals(const std::vector<std::string>& cells) {
+    const auto first = std::ranges::find_if_not(cells, &std::string::empty);
+    const std::string word = first == cells.end() ? "" : lower_case(*first);
+    return word.ends_with("total") || word.starts_with("total");
   }
 
   CsvLayout layout_;
-  std::vector<bool> pointed_thousands_;
-  TextWindow body_;
-  Index body_line_ = 2;
+  bool has_title_ = false;
+  Index rows_estimate_ = 0;
+  std::vector<std::optional<BadLine>> pointed_thousands_;
   OddRows odd_rows_;
 };
 
 }  // namespace
 
-std::unique_ptr<TableFile> open_csv(FileBytes file, BareRows bare_rows) {
-  return std::make_unique<CsvFile>(std::move(file), bare_rows);
+std::unique_ptr<TableFile> open_csv(FileBytes file, TextWindow body, const Opening& opening) {
+  return std::make_unique<CsvFile>(std::move(file), std::move(body), opening);
 }
 
 }  // namespace shardboost::cli

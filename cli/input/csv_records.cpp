@@ -89,19 +89,12 @@ bool is_bare(const Record& record, char separator) {
   });
 }
 
-std::vector<std::string_view> split_into_blocks(std::string_view text, char separator,
-                                                std::size_t block_bytes) {
-  std::vector<std::string_view> blocks;
-  while (!text.empty()) {
-    std::size_t size = after_line_end(text, text.find_first_of("\r\n", block_bytes));
-    if (text.substr(0, size).find('"') != npos) {
-      Records records(text, separator);
-      for (size = 0; size < block_bytes && !records.done();) size += records.next().text.size();
-    }
-    blocks.push_back(text.substr(0, size));
-    text.remove_prefix(size);
-  }
-  return blocks;
+std::size_t first_records(std::string_view text, char separator, std::size_t size) {
+  const std::size_t lines = after_line_end(text, text.find_first_of("\r\n", size));
+  if (text.substr(0, lines).find('"') == npos) return lines;
+  Records records(text, separator);
+  while (!records.done() && text.size() - records.rest().size() < lines) records.next();
+  return text.size() - records.rest().size();
 }
 
 }  // namespace shardboost::cli

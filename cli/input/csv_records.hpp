@@ -4,9 +4,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "shardboost/runtime/config.hpp"
+#include "input/bad_line.hpp"
 
 namespace shardboost::cli {
 
@@ -42,12 +41,6 @@ class Records {
   Index lines_ = 0;
 };
 
-struct BadLine {
-  /// As in `Record`.
-  Index line = 0;
-  std::string problem;
-};
-
 /// Why a record cannot be split into cells, if it cannot.
 std::optional<BadLine> find_problem(const Record& record);
 
@@ -56,8 +49,7 @@ bool is_empty(const Record& record, char separator);
 /// Whether a record has only spaces, separators and quotes.
 bool is_bare(const Record& record, char separator);
 
-/// Cuts text between records into blocks of a little over `block_bytes`.
-std::vector<std::string_view> split_into_blocks(std::string_view text, char separator,
-                                                std::size_t block_bytes);
+/// The bytes of the fewest records that take about `size` or more.
+std::size_t first_records(std::string_view text, char separator, std::size_t size);
 
 }  // namespace shardboost::cli

@@ -1,21 +1,30 @@
 #include "input/csv_sample.hpp"
 
 #include <arrow/csv/parser.h>
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <span>
 #include <utility>
 
 #include "input/arrow_status.hpp"
+#include "input/row_places.hpp"
 
 namespace shardboost::cli {
 namespace {
 
-constexpr std::size_t sample_records = 20;
+constexpr Index max_csv_columns = 1 << 20;
+constexpr std::size_t sample_records = 64;
+/// Past its first few records, a sample ends at this size.
+constexpr std::size_t sample_bytes = 64 << 10;
+constexpr std::size_t least_sample_records = 8;
 /// A broken record may be the rest of the file; its start is enough to show the separator.
 constexpr std::size_t broken_record_bytes = 1 << 20;
 
 std::vector<std::string> split(std::string_view text, char separator, const std::string& path) {
-  arrow::csv::BlockParser parser(parse_options(separator));
+  arrow::csv::BlockParser parser(parse_options(separator), /*num_cols=*/-1, /*first_row=*/0,
+                                 /*max_num_rows=*/1);
   std::uint32_t parsed = 0;
   check(parser.ParseFinal(text, &parsed), path);
   std::vector<std::string> row;
@@ -27,16 +36,30 @@ std::vector<std::string> split(std::string_view text, char separator, const std:
   return row;
 }
 
-/// Best is a separator that cuts the header, and the most rows into as many cells. Failing that,
-/// one that cuts most rows, so that a title is reported as one.
-std::pair<Index, Index> merit(const Sample& sample) {
-  Index like_header = 0;
-  Index cut = 0;
-  for (const auto& row : sample.cells) {
-    like_header += row.size() > 1 && row.size() == sample.cells[0].size() ? 1 : 0;
-    cut += row.size() > 1 ? 1 : 0;
+/// Best is the separator that cuts the most rows alike, if those are most or include the first.
+Index merit(const Sample& sample) {
+  const std::size_t width = sample.usual_width();
+  const Index alike = std::ranges::count(sample.cells, width, &std::vector<std::string>::size);
+  if (width <= 1) return 0;
+  return 2 * alike >= std::ssize(sample.cells) || sample.cells[0].size() == width ? alike : 0;
+}
+
+/// The columns that have values, and no words, in the later half of the rows of this width.
+std::vector<std::size_t> columns_of_values(const Sample& sample, std::size_t width) {
+  std::vector<bool> has_values(width);
+  std::vector<bool> has_words(width);
+  for (const auto& row : std::span(sample.cells).subspan(sample.cells.size() / 2 + 1)) {
+    for (std::size_t column = 0; column < width && row.size() == width; ++column) {
+      const CellKind kind = parse_cell(row[column]).kind;
+      if (kind != CellKind::missing)
+        (kind < CellKind::word ? has_values : has_words)[column] = true;
+    }
   }
-  return {like_header, 2 * cut > std::ssize(sample.cells) ? cut : 0};
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < width; ++column) {
+    if (has_values[column] && !has_words[column]) columns.push_back(column);
+  }
+  return columns;
 }
 
 /// `1.234`, but not `0.234`, `1.23` or `1234.567`.
@@ -61,22 +84,66 @@ Sample::Sample(std::string_view text, char candidate, const std::string& path)
   for (Records walk(text, separator); !walk.done() && records.size() < sample_records;) {
     const Record record = walk.next();
     if (is_bare(record, separator)) continue;
+    const std::string_view head =
+        record.text.substr(0, find_problem(record) ? broken_record_bytes : record.text.size());
+    if (std::ranges::count(head, separator) >= max_csv_columns) {
+      throw InputError(
+          at_line(path, record.line + 1,
+                  fmt::format("a row may have at most {} cells; save a wider table as LibSVM",
+                              max_csv_columns)));
+    }
     records.push_back(record);
-    const std::size_t size = find_problem(record) ? broken_record_bytes : record.text.size();
-    cells.push_back(split(record.text.substr(0, size), separator, path));
+    cells.push_back(split(head, separator, path));
+    if (records.size() >= least_sample_records && text.size() - walk.rest().size() > sample_bytes)
+      break;
   }
 }
 
-std::vector<bool> Sample::columns_of_pointed_thousands() const {
-  std::vector<bool> doubtful(cells[0].size());
+std::size_t Sample::usual_width() const {
+  std::map<std::size_t, std::size_t> cells_by_width = {{0, 0}};
+  for (const auto& row : cells) cells_by_width[row.size()] += row.size();
+  return std::ranges::max_element(cells_by_width, {}, [](auto& entry) { return entry.second; })
+      ->first;
+}
+
+bool Sample::drop_title() {
+  const std::size_t width = usual_width();
+  // Found only if there is a doubt, since a wide table has many cells.
+  std::optional<std::vector<std::size_t>> numeric;
+  const auto has_names = [&](const std::vector<std::string>& row) {
+    const auto is_word = [&](std::size_t k) { return parse_cell(row[k]).kind >= CellKind::word; };
+    return 2 * std::ranges::count_if(*numeric, is_word) > std::ssize(*numeric);
+  };
+  // A header fills more cells than any row above it, and has words where later rows have numbers.
+  // In a table of text alone, it fills over twice as many.
+  Index header = 0;
+  Index most_filled = 0;
+  for (Index row = 0; row < std::ssize(cells); ++row) {
+    if (cells[row].size() != width) continue;
+    const Index filled = std::ssize(cells[row]) - std::ranges::count(cells[row], "");
+    if (row > 0 && filled > most_filled) {
+      if (!numeric) numeric = columns_of_values(*this, width);
+      if (numeric->empty() ? filled > 2 * most_filled : has_names(cells[row])) header = row;
+    }
+    most_filled = std::max(most_filled, filled);
+  }
+  records.erase(records.begin(), records.begin() + header);
+  cells.erase(cells.begin(), cells.begin() + header);
+  return header > 0;
+}
+
+std::vector<std::optional<BadLine>> Sample::columns_of_pointed_thousands() const {
+  std::vector<std::optional<BadLine>> doubtful(cells[0].size());
   if (separator != ';') return doubtful;
   for (std::size_t column = 0; column < doubtful.size(); ++column) {
-    std::vector<std::string_view> pointed;
-    for (std::size_t row = 1; row < cells.size(); ++row) {
-      const std::string& cell = cells[row][column];
-      if (cell.find('.') != std::string::npos) pointed.emplace_back(cell);
+    for (std::size_t row = 1; row < cells.size() && !doubtful[column]; ++row) {
+      if (!may_be_thousands(cells[row][column])) continue;
+      doubtful[column] = BadLine{
+          records[row].line,
+          fmt::format("the point of {} in the column {} may mark decimals or thousands; give "
+                      "--decimal-mark point or --decimal-mark comma",
+                      quote(cells[row][column]), quote(cells[0][column]))};
     }
-    doubtful[column] = !pointed.empty() && std::ranges::all_of(pointed, may_be_thousands);
   }
   return doubtful;
 }
@@ -85,9 +152,9 @@ Sample best_sample(std::string_view text, const std::string& path) {
   // The comma loses a tie, since it is the likeliest to occur inside cells.
   Sample best(text, ',', path);
   for (const char separator : {'|', ';', '\t'}) {
+    if (text.substr(0, sample_bytes).find(separator) == std::string_view::npos) continue;
     Sample other(text, separator, path);
-    const auto own = merit(other);
-    if (own.first + own.second > 0 && own >= merit(best)) best = std::move(other);
+    if (merit(other) >= std::max<Index>(1, merit(best))) best = std::move(other);
   }
   return best;
 }

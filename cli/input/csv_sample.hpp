@@ -27,9 +27,13 @@ inline std::string_view cell_text(const std::uint8_t* data, std::uint32_t size) 
 struct Sample {
   Sample(std::string_view text, char candidate, const std::string& path);
 
-  /// For each column, whether its points may mark thousands, as they do in the locales that
-  /// separate with semicolons. The rows must be of one width.
-  [[nodiscard]] std::vector<bool> columns_of_pointed_thousands() const;
+  /// The number of cells in a row that accounts for the most cells; 0 if there are no rows.
+  [[nodiscard]] std::size_t usual_width() const;
+  /// Drops any records above the header, such as a title, and says whether there were some.
+  bool drop_title();
+  /// For each column, its first cell whose point may mark thousands, as it does
+  /// in the locales that separate with semicolons. The rows must be of one width.
+  [[nodiscard]] std::vector<std::optional<BadLine>> columns_of_pointed_thousands() const;
 
   char separator;
   std::vector<Record> records;

@@ -4,95 +4,40 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <iterator>
 #include <sstream>
-#include <unordered_map>
 #include <utility>
 
-#include "input/column_kind.hpp"
+#include "input/own_part.hpp"
+#include "input/table_survey.hpp"
 #include "output/text.hpp"
-#include "shardboost/suggest.hpp"
+#include "runtime/host_resources.hpp"
 
 namespace shardboost::cli {
 namespace {
 
-/// Finds a file's columns by name. An exact spelling wins over a loose one.
-class NameIndex {
- public:
-  explicit NameIndex(const TableFile& file) : file_(file) {
-    for (std::size_t position = 0; position < file.names().size(); ++position) {
-      positions_[key(file.names()[position])].push_back(position);
-    }
-  }
-
-  [[nodiscard]] bool has(const std::string& name) const { return positions_.contains(key(name)); }
-
-  [[nodiscard]] std::size_t position(const std::string& name) const {
-    if (!has(name)) throw InputError(absence(name));
-    const std::vector<std::size_t>& alike = positions_.at(key(name));
-    std::vector<std::size_t> exact;
-    std::ranges::copy_if(alike, std::back_inserter(exact),
-                         [&](std::size_t position) { return file_.names()[position] == name; });
-    const std::vector<std::size_t>& found = exact.empty() ? alike : exact;
-    if (found.size() > 1) {
-      throw InputError(
-          fmt::format("{}: duplicate column name: columns {} and {} are both {}; rename one",
-                      file_.path(), found[0] + 1, found[1] + 1, quote(name)));
-    }
-    return found[0];
-  }
-
- private:
-  static std::string key(const std::string& name) {
-    std::string folded = lower_case(trimmed(name));
-    std::ranges::replace(folded, ' ', '_');
-    return folded;
-  }
-
-  [[nodiscard]] std::string absence(const std::string& name) const {
-    std::string help = did_you_mean(name, file_.names());
-    if (help.empty()) {
-      help = "; the columns are " + quote_some(file_.names());
-      if (file_.has_header_line()) help += " (the header must come first, with no title above it)";
-    }
-    return fmt::format("{}: there is no column {}{}", file_.path(), quote(name), help);
-  }
-
-  const TableFile& file_;
-  std::unordered_map<std::string, std::vector<std::size_t>> positions_;
-};
-
-std::vector<FileColumn> find_columns(const TableFile& file,
-                                     const std::vector<ColumnRequest>& requests) {
-  const NameIndex index(file);
-  std::vector<const std::string*> taken_by(file.names().size());
-  std::vector<FileColumn> columns;
-  columns.reserve(requests.size());
-  for (const auto& [name, reading] : requests) {
-    const std::size_t position = index.position(name);
-    if (const std::string* other = std::exchange(taken_by[position], &name)) {
-      throw InputError(fmt::format("{}: has one column for both {} and {}; add the other",
-                                   file.path(), quote(*other), quote(name)));
-    }
-    columns.push_back({position, reading});
-  }
-  return columns;
+std::vector<std::unique_ptr<TableFile>> with_first_open(const std::vector<DataPath>& paths,
+                                                        const Opening& opening) {
+  std::vector<std::unique_ptr<TableFile>> files(paths.size());
+  files[0] = paths[0].open(opening);
+  return files;
 }
 
-/// Which columns are text. Throws for the first row that has a bad cell.
-std::vector<bool> decide_kinds(const std::vector<ColumnRequest>& requests,
-                               const std::vector<std::vector<Piece>>& columns,
-                               const RowPlaces& places) {
-  std::vector<bool> is_text;
-  std::optional<BadCell> first_bad;
-  for (std::size_t column = 0; column < requests.size(); ++column) {
-    const auto [text, bad] =
-        decide_kind(requests[column].name, requests[column].reading, columns[column]);
-    is_text.push_back(text);
-    if (bad && (!first_bad || bad->row < first_bad->row)) first_bad = bad;
-  }
-  if (first_bad) throw InputError(at_row(places, first_bad->row, first_bad->problem));
-  return is_text;
+/// Refuses what cannot fit even as floats, before the system ends the process for trying.
+void check_room(const TableFile& file, Portion portion, std::size_t columns) {
+  constexpr double mebibyte = 1 << 20;
+  constexpr double always_fits = 64;
+  const double need = static_cast<double>(portion.among(file.rows_estimate()).size()) *
+                      static_cast<double>(columns * sizeof(float)) / mebibyte;
+  if (need < always_fits) return;
+  const double supply = static_cast<double>(free_host_memory()) / mebibyte;
+  if (need <= supply) return;
+  throw DeviceError(
+      fmt::format("out of memory: {} needs over {:.0f} MiB, and {:.0f} MiB are free; use fewer "
+                  "rows or columns, "
+                  "or more machines",
+                  file.path(), need, supply));
 }
 
 Column view(const std::string& name, Values& values) {
@@ -106,35 +51,40 @@ Column view(const std::string& name, Values& values) {
   return {name, ColumnType::float64, std::get<std::vector<double>>(values).data(), sizeof(double)};
 }
 
-LoadedTable join(const std::vector<ColumnRequest>& requests, const std::vector<bool>& is_text,
-                 std::vector<std::vector<Piece>> columns, RowPlaces places, ThreadPool& pool) {
+Table join(const std::vector<ColumnRequest>& requests, const std::vector<ColumnKind>& kinds,
+           std::vector<std::vector<Piece>> columns, Index rows, ThreadPool& pool) {
   const auto storage = std::make_shared<std::vector<Values>>(requests.size());
   pool.run(std::ssize(requests), [&](Index task, int) {
     const auto column = static_cast<std::size_t>(task);
     std::vector<Piece> parts = std::move(columns[column]);
-    (*storage)[column] = is_text[column] ? join_words(parts) : join_numbers(std::move(parts));
+    (*storage)[column] = kinds[column].text ? join_words(parts) : join_numbers(std::move(parts));
   });
-  Table table{.rows = 0, .columns = {}, .storage = storage};
-  for (const FileRows& file : places) table.rows += file.lines.rows();
+  Table table{.rows = rows, .columns = {}, .storage = storage};
   for (std::size_t column = 0; column < requests.size(); ++column) {
-    table.columns.push_back(view(requests[column].name, (*storage)[column]));
+    Column& added = table.columns.emplace_back(view(requests[column].name, (*storage)[column]));
+    added.dates = kinds[column].dates;
+    added.rounded = kinds[column].rounded;
   }
-  return {std::move(table), std::move(places)};
+  return table;
 }
 
 }  // namespace
 
-DataFiles::DataFiles(const std::vector<std::string>& paths, BareRows bare_rows, Pace pace) {
-  for (const std::string& path : paths) files_.push_back(open_table_file(path, bare_rows, pace));
-}
+DataFiles::DataFiles(std::vector<DataPath> paths, const Opening& opening, const Share& share)
+    : peers_(share.peers),
+      file_count_(std::ssize(paths)),
+      paths_(own_part(std::move(paths), share)),
+      opening_(opening),
+      files_(with_first_open(paths_, opening)),
+      index_(first()) {}
 
 std::string DataFiles::description() const {
-  if (files_.size() == 1) return files_[0]->path();
-  return fmt::format("{} and {}", files_[0]->path(), counted(std::ssize(files_) - 1, "more file"));
+  if (file_count_ == 1) return first().path();
+  return fmt::format("{} and {}", first().path(), counted(file_count_ - 1, "more file"));
 }
 
 const std::string& DataFiles::resolve(const std::string& name) const {
-  return names()[NameIndex(*files_[0]).position(name)];
+  return names()[index_.position(name)];
 }
 
 std::vector<std::string> DataFiles::resolve_lists(const std::vector<std::string>& lists) const {
@@ -150,31 +100,36 @@ std::vector<std::string> DataFiles::resolve_lists(const std::vector<std::string>
   return found;
 }
 
-bool DataFiles::has(const std::string& name) const { return NameIndex(*files_[0]).has(name); }
-
-void DataFiles::require_same_columns() const {
-  const NameIndex first(*files_[0]);
-  for (const auto& file : files_) {
-    for (const std::string& name : file->names()) {
-      if (name.empty() || first.has(name)) continue;
-      throw InputError(
-          fmt::format("{}: has the column {}, which {} has not; the files must have "
-                      "the same columns",
-                      file->path(), quote(name), files_[0]->path()));
-    }
+void DataFiles::check_like_first(const TableFile& file) const {
+  if (file.is_sparse() != first().is_sparse()) {
+    throw InputError(fmt::format("{} and {} cannot be one table, since only one is LibSVM",
+                                 first().path(), file.path()));
+  }
+  for (const std::string& name : file.names()) {
+    if (!same_columns_ || name.empty() || has(name)) continue;
+    throw InputError(
+        fmt::format("{}: has the column {}, which {} has not; the files must have the same columns",
+                    file.path(), quote(name), first().path()));
   }
 }
 
 DataFiles::Pieces DataFiles::read_pieces(const std::vector<ColumnRequest>& requests,
                                          ThreadPool& pool) {
-  Pieces all{std::vector<std::vector<Piece>>(requests.size()), {}, {}};
-  for (const auto& file : files_) {
-    FileContents contents = file->read(find_columns(*file, requests), pool);
+  Pieces all{std::vector<std::vector<Piece>>(requests.size()), {}};
+  for (std::size_t number = 0; number < files_.size(); ++number) {
+    std::unique_ptr<TableFile>& file = files_[number];
+    if (!file) file = paths_[number].open(opening_);
+    check_like_first(*file);
+    check_room(*file, paths_[number].part.portion, requests.size());
+    FileContents contents = file->read(NameIndex(*file).find(requests), pool);
     for (std::size_t column = 0; column < requests.size(); ++column) {
       std::ranges::move(contents.columns[column], std::back_inserter(all.columns[column]));
     }
     all.places.push_back(std::move(contents.rows));
     std::ranges::move(contents.warnings, std::back_inserter(all.warnings));
+    all.entries.append(std::move(contents.entries));
+    // A pipe could not be opened again.
+    if (number > 0 && std::filesystem::is_regular_file(file->path())) file.reset();
   }
   return all;
 }
@@ -182,14 +137,16 @@ DataFiles::Pieces DataFiles::read_pieces(const std::vector<ColumnRequest>& reque
 LoadedTable DataFiles::read(const std::vector<ColumnRequest>& requests, ThreadPool& pool,
                             Console& console) {
   Pieces pieces = read_pieces(requests, pool);
-  const std::vector<bool> is_text = decide_kinds(requests, pieces.columns, pieces.places);
+  const Index rows = rows_of(pieces.places);
+  auto [kinds, places] = survey_table(requests, pieces.columns, std::move(pieces.places), peers_);
   for (const std::string& warning : pieces.warnings) console.warning(warning);
 
   // Where a stretch of a text column was taken for numbers, its spelling has to be read again.
   std::vector<std::size_t> late;
   std::vector<ColumnRequest> late_requests;
   for (std::size_t column = 0; column < requests.size(); ++column) {
-    if (!is_text[column] || std::ranges::all_of(pieces.columns[column], &Piece::is_text)) continue;
+    if (!kinds[column].text || std::ranges::all_of(pieces.columns[column], &Piece::is_text))
+      continue;
     late.push_back(column);
     late_requests.push_back({requests[column].name, Reading::text});
   }
@@ -200,27 +157,26 @@ LoadedTable DataFiles::read(const std::vector<ColumnRequest>& requests, ThreadPo
     }
   }
 
-  LoadedTable loaded =
-      join(requests, is_text, std::move(pieces.columns), std::move(pieces.places), pool);
+  Table table = join(requests, kinds, std::move(pieces.columns), rows, pool);
   // The pieces were as large as the table, and too small for the allocator to return by itself.
   malloc_trim(0);
-  return loaded;
+  return {std::move(table), std::move(places), std::move(pieces.entries)};
 }
 
 LoadedBatch DataFiles::read_batch(const std::vector<ColumnRequest>& requests,
                                   const std::vector<std::string>& kept, ThreadPool& pool,
                                   Console& console) {
-  TableFile& file = *files_[0];
-  const NameIndex index(file);
   std::vector<std::size_t> positions;
   positions.reserve(kept.size());
-  for (const std::string& name : kept) positions.push_back(index.position(name));
-  FileContents contents = file.read_batch(find_columns(file, requests), positions, pool);
-  RowPlaces places{std::move(contents.rows)};
-  const std::vector<bool> is_text = decide_kinds(requests, contents.columns, places);
+  for (const std::string& name : kept) positions.push_back(index_.position(name));
+  FileContents contents = files_[0]->read_batch(index_.find(requests), positions, pool);
+  auto [kinds, places] =
+      survey_table(requests, contents.columns, {std::move(contents.rows)}, Peers());
   for (const std::string& warning : contents.warnings) console.warning(warning);
-  return {join(requests, is_text, std::move(contents.columns), std::move(places), pool),
-          std::move(contents.kept), contents.last};
+  Table table = join(requests, kinds, std::move(contents.columns), rows_of(places), pool);
+  return {{std::move(table), std::move(places), std::move(contents.entries)},
+          std::move(contents.kept),
+          contents.last};
 }
 
 }  // namespace shardboost::cli

@@ -4,22 +4,20 @@
 #include <string>
 #include <vector>
 
-#include "input/row_places.hpp"
-#include "input/table_file.hpp"
+#include "input/data_paths.hpp"
+#include "input/name_index.hpp"
 #include "output/console.hpp"
 #include "shardboost/table.hpp"
 
 namespace shardboost::cli {
 
-struct ColumnRequest {
-  std::string name;
-  Reading reading = Reading::automatic;
-};
-
 struct LoadedTable {
   /// Has the columns that were asked for, in that order and by those names.
   Table table;
+  /// Of the rows of all processes.
   RowPlaces places;
+  /// The features of sparse files.
+  SparseRows entries;
 };
 
 struct LoadedBatch : LoadedTable {
@@ -28,16 +26,18 @@ struct LoadedBatch : LoadedTable {
   bool last = true;
 };
 
-/// One or more files that together are one table.
+/// One or more files that together are one table. The first stays open, and the others are open
+/// only while they are read. Of several processes, each reads its share, and all make the same
+/// calls.
 class DataFiles {
  public:
-  DataFiles(const std::vector<std::string>& paths, BareRows bare_rows, Pace pace = Pace::whole);
+  DataFiles(std::vector<DataPath> paths, const Opening& opening, const Share& share = {});
 
   /// `a.csv`, or `a.csv and 2 more files`.
   [[nodiscard]] std::string description() const;
-  /// Those of the first file.
-  [[nodiscard]] const std::vector<std::string>& names() const { return files_[0]->names(); }
-  [[nodiscard]] bool has_header_line() const { return files_[0]->has_header_line(); }
+  [[nodiscard]] const Peers& peers() const { return peers_; }
+  [[nodiscard]] const TableFile& first() const { return *files_[0]; }
+  [[nodiscard]] const std::vector<std::string>& names() const { return first().names(); }
 
   /// The first file's spelling of a name, which may differ in case and in spaces.
   /// Throws InputError if there is no such column, or several.
@@ -45,9 +45,9 @@ class DataFiles {
   /// The same for entries that are each a name or a list of them with commas, in order and once
   /// each. A name that has a comma in it is taken whole.
   [[nodiscard]] std::vector<std::string> resolve_lists(const std::vector<std::string>& lists) const;
-  [[nodiscard]] bool has(const std::string& name) const;
-  /// Throws InputError if a later file has a column that the first has not.
-  void require_same_columns() const;
+  [[nodiscard]] bool has(const std::string& name) const { return index_.has(name); }
+  /// Makes `read` throw InputError if a later file has a column that the first has not.
+  void require_same_columns() { same_columns_ = true; }
 
   LoadedTable read(const std::vector<ColumnRequest>& requests, ThreadPool& pool, Console& console);
   /// The first file's next rows. Each request must be for numbers or for text.
@@ -59,12 +59,21 @@ class DataFiles {
   struct Pieces {
     std::vector<std::vector<Piece>> columns;
     RowPlaces places;
-    std::vector<std::string> warnings;
+    std::vector<std::string> warnings = {};
+    SparseRows entries = {};
   };
 
   Pieces read_pieces(const std::vector<ColumnRequest>& requests, ThreadPool& pool);
+  void check_like_first(const TableFile& file) const;
 
+  Peers peers_;
+  Index file_count_;
+  std::vector<DataPath> paths_;
+  Opening opening_;
+  /// Null for those that are closed.
   std::vector<std::unique_ptr<TableFile>> files_;
+  NameIndex index_;
+  bool same_columns_ = false;
 };
 
 }  // namespace shardboost::cli

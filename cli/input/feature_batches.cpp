@@ -1,13 +1,12 @@
 #include "input/feature_batches.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "input/arrow_status.hpp"
 #include "input/cell.hpp"
+#include "input/own_part.hpp"
 #include "output/text.hpp"
 
 namespace shardboost::cli {
@@ -24,24 +23,38 @@ bool look_like_data(const std::vector<std::string>& names) {
   return !counts_up;
 }
 
+Column from_row(Column column, Index first) {
+  column.data = static_cast<const std::byte*>(column.data) + first * column.stride;
+  return column;
+}
+
 }  // namespace
 
-FeatureBatches::FeatureBatches(std::vector<std::string> paths, const Schema& schema,
-                               OtherColumns others, Console& console)
-    : paths_(std::move(paths)),
+Table FeatureBatch::features(Range rows) const {
+  if (sparse != nullptr) return sparse->table(entries, rows);
+  Table part = table;
+  part.rows = rows.size();
+  for (Column& column : part.columns) column = from_row(std::move(column), rows.begin);
+  return part;
+}
+
+std::optional<Column> FeatureBatch::offsets_from(Index row) const {
+  return offset ? std::optional(from_row(*offset, row)) : std::nullopt;
+}
+
+FeatureBatches::FeatureBatches(const std::vector<std::string>& paths, const Schema& schema,
+                               OtherColumns others, Console& console, const Share& share)
+    : paths_(own_part(find_data(paths), share)),
       schema_(schema),
       others_(std::move(others)),
       console_(console),
       unseen_(schema.features.size()) {
-  // A file that cannot be opened is better reported now than after hours on the others.
-  for (const std::string& path : paths_) {
-    if (access(path.c_str(), R_OK) != 0) throw system_failure(path);
-  }
   open_next_file();
 }
 
 void FeatureBatches::open_next_file() {
-  file_.emplace(std::vector{paths_[opened_]}, BareRows::keep, Pace::batches);
+  file_.emplace(std::vector{paths_[opened_]},
+                Opening{Pace::batches, BareRows::keep, others_.reading.notation});
   if (opened_++ == 0) kept_ = file_->resolve_lists(others_.kept);
   const std::optional<std::string> offset = find_offset();
   requests_.clear();
@@ -68,10 +81,13 @@ std::optional<std::string> FeatureBatches::find_offset() const {
 std::vector<std::string> FeatureBatches::find_features(const std::optional<std::string>& offset) {
   const std::vector<Feature>& features = schema_.features;
   std::vector<std::string> names;
-  if (schema_.named || file_->has(features[0].name)) {
-    for (const Feature& feature : features) names.push_back(feature.name);
-    return names;
+  names.reserve(features.size());
+  for (const Feature& feature : features) names.push_back(feature.name);
+  if (file_->first().is_sparse()) {
+    if (!sparse_) sparse_.emplace(std::move(names), schema_.named, others_.reading.first_index);
+    return {};
   }
+  if (schema_.named || file_->has(features[0].name)) return names;
   if (!by_position_.empty()) return by_position_;
   names = file_->names();
   if (names.size() != features.size()) {
@@ -85,7 +101,7 @@ std::vector<std::string> FeatureBatches::find_features(const std::optional<std::
         "order, or name them f0, f1, ...",
         file_->description(), counted(std::ssize(file_->names()), "column"), features.size()));
   }
-  if (file_->has_header_line() && look_like_data(names)) {
+  if (file_->first().has_header_line() && look_like_data(names)) {
     throw InputError(fmt::format(
         "{}: the first line ({}) looks like data; add a header above it, such as f0,f1,...",
         file_->description(), quote_some(names)));
@@ -101,15 +117,21 @@ std::optional<FeatureBatch> FeatureBatches::next(ThreadPool& pool) {
   if (file_ended_) open_next_file();
   FeatureBatch batch{file_->read_batch(requests_, kept_, pool, console_), {}};
   if (offset_request_) batch.offset = batch.table.columns[*offset_request_];
-  batch.table.columns.resize(schema_.features.size());
-  batch.table.named = false;
-  match_categories(batch.table);
+  if (sparse_ && file_->first().is_sparse()) {
+    sparse_->renumber(batch.entries, batch.places);
+    batch.sparse = &*sparse_;
+  } else {
+    match_features(batch.table);
+  }
   file_ended_ = batch.last;
+  if (batch.last && opened_ == 1) note_remarks(file_->first(), console_);
   if (batch.last && opened_ == paths_.size()) warn_of_unseen();
   return batch;
 }
 
-void FeatureBatches::match_categories(Table& table) {
+void FeatureBatches::match_features(Table& table) {
+  table.columns.resize(schema_.features.size());
+  table.named = schema_.named;
   for (std::size_t feature = 0; feature < unseen_.size(); ++feature) {
     unseen_[feature].match(table.columns[feature], table.rows,
                            schema_.features[feature].categories);
@@ -118,8 +140,9 @@ void FeatureBatches::match_categories(Table& table) {
 
 void FeatureBatches::warn_of_unseen() {
   for (std::size_t feature = 0; feature < unseen_.size(); ++feature) {
-    unseen_[feature].warn(requests_[feature].name, console_);
+    unseen_[feature].warn(schema_.features[feature].name, console_);
   }
+  if (sparse_) sparse_->warn_of_left_out(console_);
 }
 
 }  // namespace shardboost::cli

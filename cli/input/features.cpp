@@ -41,15 +41,24 @@ void UnseenCategories::warn(const std::string& column, Console& console) const {
       quote(column), counted(cells_, "value"), quote_some(examples_)));
 }
 
-void describe(const DataFiles& files, const Table& features, Console& console) {
+void note_remarks(const TableFile& file, Console& console) {
+  const std::string remarks = file.remarks();
+  if (!remarks.empty()) console.note(fmt::format("{} has {}", file.path(), remarks));
+}
+
+void describe(const DataFiles& files, const Table& features, Index rows, Console& console) {
   std::vector<std::string> text_names;
+  std::vector<std::string> date_names;
   for (const Column& column : features.columns) {
     if (column.type == ColumnType::category) text_names.push_back(column.name);
+    if (column.dates) date_names.push_back(column.name);
   }
-  console.timed_note(fmt::format("read {} of {} from {}", counted(features.rows, "row"),
+  console.timed_note(fmt::format("read {} of {} from {}", counted(rows, "row"),
                                  counted(std::ssize(features.columns), "feature"),
                                  files.description()));
+  note_remarks(files.first(), console);
   if (!text_names.empty()) console.note("categorical: " + quote_some(text_names));
+  if (!date_names.empty()) console.note("dates: " + quote_some(date_names));
 }
 
 }  // namespace shardboost::cli

@@ -28,7 +28,10 @@ class UnseenCategories {
   std::vector<std::string> examples_;
 };
 
-/// Says what was read.
-void describe(const DataFiles& files, const Table& features, Console& console);
+/// Says how a file was taken, unless that is the plain way.
+void note_remarks(const TableFile& file, Console& console);
+
+/// Says what was read; `rows` are those of all processes.
+void describe(const DataFiles& files, const Table& features, Index rows, Console& console);
 
 }  // namespace shardboost::cli

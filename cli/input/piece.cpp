@@ -70,6 +70,7 @@ std::vector<Number> concatenate(std::vector<Piece>& pieces) {
 }  // namespace
 
 void Census::append(const Census& later, Index first_row) {
+  rounded = rounded || later.rounded;
   for (std::size_t kind = 0; kind < cell_kinds; ++kind) {
     const Tally& tally = later.tallies_[kind];
     if (tally.count == 0) continue;
@@ -83,23 +84,24 @@ Index Piece::rows() const {
   return std::ssize(std::get<std::vector<double>>(values));
 }
 
-bool NumberCells::add(std::string_view text, Reading reading) {
-  const Cell cell = parse_cell(text);
+bool NumberCells::add(std::string_view text, Reading reading, Notation notation) {
+  const Cell cell = parse_cell(text, notation);
   if (!has_value(cell.kind)) return false;
   if (cell.kind == CellKind::boolean && reading == Reading::label) return false;
   add(cell, text);
   return true;
 }
 
-Piece parse_cells(Cells cells, Reading reading) {
+Piece parse_cells(Cells cells, Reading reading, Notation notation) {
   if (reading == Reading::text) return collect_words(cells);
   NumberCells numbers;
   numbers.values.reserve(cells.size());
-  if (std::ranges::all_of(cells,
-                          [&](std::string_view text) { return numbers.add(text, reading); })) {
+  if (std::ranges::all_of(
+          cells, [&](std::string_view text) { return numbers.add(text, reading, notation); })) {
     return {std::move(numbers.values), std::move(numbers.census)};
   }
-  return encode_words(cells, [](std::string_view word) { return parse_cell(word).kind; });
+  return encode_words(cells,
+                      [&](std::string_view word) { return parse_cell(word, notation).kind; });
 }
 
 Piece collect_words(Cells cells) {

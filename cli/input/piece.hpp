@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -41,6 +42,9 @@ class Census {
 
   const Tally& operator[](CellKind kind) const { return tallies_[static_cast<std::size_t>(kind)]; }
 
+  /// As `Column::rounded`.
+  bool rounded = false;
+
  private:
   std::array<Tally, cell_kinds> tallies_;
 };
@@ -67,16 +71,19 @@ struct NumberCells {
   void add(Cell cell, std::string_view text) {
     census.add(cell.kind, std::ssize(values), text);
     values.push_back(cell.value);
+    if (std::abs(cell.value) >= 0x1p53) [[unlikely]] {
+      census.rounded = census.rounded || loses_digits(text);
+    }
   }
   /// False, and adds nothing, for a cell that makes the piece text.
-  bool add(std::string_view text, Reading reading);
+  bool add(std::string_view text, Reading reading, Notation notation);
 
   std::vector<double> values;
   Census census;
 };
 
 /// Numbers if `reading` allows them and every cell has a value, else words.
-Piece parse_cells(std::span<const std::string_view> cells, Reading reading);
+Piece parse_cells(std::span<const std::string_view> cells, Reading reading, Notation notation = {});
 
 /// Words, whatever they look like. Empty ones are missing.
 Piece collect_words(std::span<const std::string_view> cells);

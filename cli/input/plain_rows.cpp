@@ -8,7 +8,7 @@ namespace shardboost::cli {
 
 PlainRows::PlainRows(const CsvLayout& layout, const std::vector<FileColumn>& columns,
                      const std::vector<std::size_t>& kept, Index rows)
-    : separator_(layout.separator), slots_(layout.names.size()) {
+    : separator_(layout.separator), notation_(layout.notation), slots_(layout.names.size()) {
   for (const auto& [position, reading] : columns) {
     Slot& slot = slots_[position];
     slot.reading = reading;
@@ -38,7 +38,8 @@ bool PlainRows::read(std::string_view text) {
 const char* PlainRows::read_cell(const char* start, const char* limit, Slot& slot) const {
   const char* end = start;
   double number = NAN;
-  if (slot.wants_numbers) end = std::from_chars(start, limit, number).ptr;
+  if (slot.wants_numbers && notation_.mark != DecimalMark::comma)
+    end = std::from_chars(start, limit, number).ptr;
   const bool is_number = !std::isnan(number) && (end == limit || ends_cell(*end));
   if (!is_number) end = std::find_if(start, limit, [&](char c) { return ends_cell(c); });
 
@@ -46,7 +47,7 @@ const char* PlainRows::read_cell(const char* start, const char* limit, Slot& slo
   if (slot.wants_cells) slot.cells.push_back(cell);
   if (is_number) {
     slot.numbers.add({CellKind::number, number}, cell);
-  } else if (slot.wants_numbers && !slot.numbers.add(trimmed(cell), slot.reading)) {
+  } else if (slot.wants_numbers && !slot.numbers.add(trimmed(cell), slot.reading, notation_)) {
     return nullptr;
   }
   return end;

@@ -37,6 +37,7 @@ class PlainRows {
   [[nodiscard]] bool ends_cell(char c) const { return c == separator_ || c == '\n' || c == '\r'; }
 
   char separator_;
+  Notation notation_;
   std::vector<Slot> slots_;
 };
 

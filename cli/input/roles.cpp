@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
 #include <set>
 
+#include "data/label_columns.hpp"
 #include "input/categories.hpp"
 #include "input/column_kind.hpp"
 #include "input/features.hpp"
+#include "input/sparse_features.hpp"
 #include "output/text.hpp"
 
 namespace shardboost::cli {
@@ -22,8 +25,11 @@ std::set<std::string> resolve_lists(const DataFiles& files, const std::vector<st
   return {names.begin(), names.end()};
 }
 
-void require_rows(const DataFiles& files, const Table& table) {
-  if (table.rows == 0) throw InputError(files.description() + ": the table has no rows");
+/// Those of all processes, in the order of their rows.
+std::vector<std::string> all_words(const Column& column, const Peers& peers) {
+  std::vector<std::string> words = column.categories;
+  if (is_text(column) && !peers.alone()) share_dictionary(words, peers);
+  return words;
 }
 
 /// A role besides those of the features and the target.
@@ -68,31 +74,57 @@ std::map<std::string, std::string_view> set_aside(const DataFiles& files,
   return flags;
 }
 
+/// Makes the table of features of sparse files.
+using FromEntries = std::function<Table(SparseRows&, const RowPlaces&)>;
+
 /// `requests` has the features and then the target; the other roles that are named follow them.
 LabelledFiles read_labelled(DataFiles& files, std::vector<ColumnRequest> requests,
-                            const ColumnRoles& roles, ThreadPool& pool, Console& console) {
+                            const ColumnRoles& roles, ThreadPool& pool, Console& console,
+                            const FromEntries& from_entries = nullptr) {
   const Index features = std::ssize(requests) - 1;
   for (const Role& role : other_roles) {
     if (const auto& name = roles.*role.name)
       requests.push_back({files.resolve(*name), role.reading});
   }
   LoadedTable loaded = files.read(requests, pool, console);
-  require_rows(files, loaded.table);
+  if (rows_of(loaded.places) == 0)
+    throw InputError(files.description() + ": the table has no rows");
 
   auto next = loaded.table.columns.begin() + features;
   LabelledFiles labelled{{.features = {}, .target = std::move(*next++)}, std::move(loaded.places)};
-  unify_booleans(labelled.data.target.categories);
+  unify_booleans(labelled.data.target.categories, all_words(labelled.data.target, files.peers()));
   for (const Role& role : other_roles) {
     if (roles.*role.name) role.column(labelled) = std::move(*next++);
   }
   loaded.table.columns.resize(features);
-  labelled.data.features = std::move(loaded.table);
+  Table& table = labelled.data.features = std::move(loaded.table);
+  if (from_entries) {
+    Table sparse = from_entries(loaded.entries, labelled.places);
+    sparse.storage = std::make_shared<std::array<std::shared_ptr<const void>, 2>>(
+        std::array{sparse.storage, table.storage});
+    table = std::move(sparse);
+  }
   return labelled;
+}
+
+/// The roles of training besides the target.
+ColumnRoles validation_roles(const DataFiles& files, const LabelledTable& training,
+                             Console& console) {
+  ColumnRoles roles;
+  if (training.offset) roles.offset = training.offset->name;
+  if (training.query) roles.query = training.query->name;
+  if (training.weight && files.has(training.weight->name)) roles.weight = training.weight->name;
+  if (training.weight && !roles.weight) {
+    console.warning(fmt::format("{}: there is no column {}, so its rows count equally",
+                                files.description(), quote(training.weight->name)));
+  }
+  return roles;
 }
 
 }  // namespace
 
-TableReader::TableReader(int threads, Console& console) : pool_(threads), console_(console) {}
+TableReader::TableReader(int threads, Console& console, Share share)
+    : pool_(threads), console_(console), share_(share) {}
 
 std::vector<ColumnRequest> TableReader::feature_requests(const DataFiles& files,
                                                          const ColumnRoles& roles,
@@ -114,8 +146,13 @@ std::vector<ColumnRequest> TableReader::feature_requests(const DataFiles& files,
 
 LabelledFiles TableReader::for_training(const std::vector<std::string>& paths,
                                         const ColumnRoles& roles) {
-  DataFiles files(paths, BareRows::skip);
+  options_ = roles.reading;
+  DataFiles files(find_data(paths), {.notation = options_.notation}, share_);
   files.require_same_columns();
+  if (files.first().is_sparse()) return sparse_for_training(files, roles);
+  if (roles.target.empty()) {
+    throw InputError("--target is required; the columns are " + quote_some(files.names()));
+  }
   const std::set<std::string> categorical = resolve_lists(files, roles.categorical);
   std::vector<ColumnRequest> requests = feature_requests(files, roles, categorical);
   const std::string& target = files.resolve(roles.target);
@@ -132,13 +169,14 @@ LabelledFiles TableReader::for_training(const std::vector<std::string>& paths,
     console_.warning(fmt::format("{} in the target {} is read as a class, not as a missing label",
                                  quote(label), quote(training.data.target.name)));
   }
-  describe(files, training.data.features, console_);
+  describe(files, training.data.features, rows_of(training.places), console_);
   return training;
 }
 
 LabelledFiles TableReader::for_validation(const std::vector<std::string>& paths,
                                           const LabelledTable& training) {
-  DataFiles files(paths, BareRows::skip);
+  DataFiles files(find_data(paths), {.notation = options_.notation}, share_);
+  if (files.first().is_sparse()) return sparse_for_validation(files, training);
   const std::vector<Column>& features = training.features.columns;
   std::vector<ColumnRequest> requests;
   requests.reserve(features.size() + 2);
@@ -146,27 +184,54 @@ LabelledFiles TableReader::for_validation(const std::vector<std::string>& paths,
     requests.push_back({column.name, reading_of(is_text(column))});
   }
   requests.push_back({training.target.name, reading_of(is_text(training.target))});
-  ColumnRoles roles;
-  if (training.offset) roles.offset = training.offset->name;
-  if (training.query) roles.query = training.query->name;
-  if (training.weight && files.has(training.weight->name)) roles.weight = training.weight->name;
-  if (training.weight && !roles.weight) {
-    console_.warning(fmt::format("{}: there is no column {}, so its rows count equally",
-                                 files.description(), quote(training.weight->name)));
-  }
-
+  const ColumnRoles roles = validation_roles(files, training, console_);
   LabelledFiles validation = read_labelled(files, std::move(requests), roles, pool_, console_);
   for (std::size_t feature = 0; feature < features.size(); ++feature) {
-    match_categories(validation.data.features.columns[feature], features[feature].categories,
-                     console_);
+    match_categories(validation.data.features.columns[feature],
+                     all_words(features[feature], share_.peers), console_);
   }
-  respell(validation.data.target.categories, training.target.categories);
-  describe(files, validation.data.features, console_);
+  respell(validation.data.target.categories, all_words(training.target, share_.peers));
+  describe(files, validation.data.features, rows_of(validation.places), console_);
+  return validation;
+}
+
+LabelledFiles TableReader::sparse_for_training(DataFiles& files, ColumnRoles roles) {
+  const std::string label(libsvm_label);
+  const std::string query(libsvm_query);
+  const std::string target = std::exchange(roles.target, label);
+  if (!set_aside(files, roles).contains(query) && files.has(query)) roles.query = query;
+  const Reading reading =
+      resolve_lists(files, roles.categorical).contains(label) ? Reading::text : Reading::label;
+  LabelledFiles training = read_labelled(files, {{label, reading}}, roles, pool_, console_,
+                                         [&](SparseRows& rows, const RowPlaces& places) {
+                                           SparseFeatures features =
+                                               SparseFeatures::of(rows, share_.peers);
+                                           features.renumber(rows, places);
+                                           return features.table(rows, {0, rows.count()});
+                                         });
+  if (!target.empty()) training.data.target.name = target;
+  describe(files, training.data.features, rows_of(training.places), console_);
+  return training;
+}
+
+LabelledFiles TableReader::sparse_for_validation(DataFiles& files, const LabelledTable& training) {
+  std::vector<std::string> names;
+  for (const Column& column : training.features.columns) names.push_back(column.name);
+  SparseFeatures features(std::move(names), /*named=*/true, options_.first_index);
+  LabelledFiles validation = read_labelled(
+      files, {{std::string(libsvm_label), reading_of(is_text(training.target))}},
+      validation_roles(files, training, console_), pool_, console_,
+      [&](SparseRows& rows, const RowPlaces& places) {
+        features.renumber(rows, places, share_.peers.bounds(rows.count())[share_.peers.rank()]);
+        return features.table(rows, {0, rows.count()});
+      });
+  features.warn_of_left_out(console_);
+  describe(files, validation.data.features, rows_of(validation.places), console_);
   return validation;
 }
 
 void TableReader::warn_of_doubtful_text(const Column& column) {
-  if (!resembles_numbers(column.categories)) return;
+  if (share_.peers.rank() != 0 || !resembles_numbers(column.categories)) return;
   console_.warning(fmt::format(
       "the column {} is read as text, though its values look like numbers ({}); leave only "
       "numbers in it, or confirm with --categorical {}",

@@ -26,6 +26,12 @@ Index RowLines::line(Index row) const {
   return run.first_line + row - run.first_row;
 }
 
+Index rows_of(const RowPlaces& places) {
+  Index rows = 0;
+  for (const FileRows& file : places) rows += file.lines.rows();
+  return rows;
+}
+
 std::string at_line(std::string_view path, Index line, std::string_view problem,
                     std::string_view unit) {
   return fmt::format("{}, {} {}: {}", path, unit, line, problem);

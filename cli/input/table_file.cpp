@@ -13,6 +13,7 @@
 #include <filesystem>
 
 #include "input/arrow_status.hpp"
+#include "input/text_file.hpp"
 
 namespace shardboost::cli {
 namespace {
@@ -68,9 +69,6 @@ class Source {
  public:
   explicit Source(std::string path) : path_(std::move(path)) {
     const auto pipe = std::make_shared<PipeStream>(path_);
-    if (std::filesystem::is_directory(path_)) {
-      throw InputError(fmt::format("{}: is a folder; name the files in it", path_));
-    }
     if (std::filesystem::is_regular_file(path_) && std::filesystem::file_size(path_) > 0) {
       const auto map =
           checked(arrow::io::MemoryMappedFile::Open(path_, arrow::io::FileMode::READ), path_);
@@ -115,13 +113,26 @@ class Source {
   std::string head_;
 };
 
+std::unique_ptr<TableFile> open_text(FileBytes file, const Opening& opening) {
+  TextWindow body(file.bytes, file.stream, file.path);
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (body.front(byte_order_mark.size()) == byte_order_mark) body.drop(byte_order_mark.size());
+  const std::string_view start = body.front_lines(batch_bytes);
+  if (start.empty() && !body.ends_with(start)) {
+    throw InputError(fmt::format("{}: is no table, since its first {} MiB have no line end",
+                                 file.path, batch_bytes >> 20U));
+  }
+  if (is_libsvm(start)) return open_libsvm(std::move(file), std::move(body));
+  return open_csv(std::move(file), std::move(body), opening);
+}
+
 }  // namespace
 
 void TableFile::release_pages() const {
   if (file_.mapped) madvise(const_cast<char*>(bytes().data()), bytes().size(), MADV_DONTNEED);
 }
 
-std::unique_ptr<TableFile> open_table_file(const std::string& path, BareRows bare_rows, Pace pace) {
+std::unique_ptr<TableFile> open_table_file(const std::string& path, const Opening& opening) {
   Source source(path);
   if (source.starts_with("\x1f\x8b")) source.decompress(arrow::Compression::GZIP);
   if (source.starts_with("\x28\xb5\x2f\xfd")) source.decompress(arrow::Compression::ZSTD);
@@ -132,13 +143,15 @@ std::unique_ptr<TableFile> open_table_file(const std::string& path, BareRows bar
   // These two have their index at the end.
   const bool may_be_parquet = source.starts_with("PAR1");
   const bool arrow_file = source.starts_with("ARROW1\0"sv);
-  FileBytes file = source.take(pace == Pace::whole || may_be_parquet || arrow_file);
+  const bool arrow_stream = source.starts_with("\xff\xff\xff\xff");
+  FileBytes file =
+      source.take(may_be_parquet || arrow_file || (arrow_stream && opening.pace == Pace::whole));
   // A CSV header may begin with either magic word, but no control character follows it there.
   if (source.starts_with("PAR1\x15") || (may_be_parquet && file.bytes.ends_with("PAR1"))) {
     return open_parquet(std::move(file));
   }
-  if (arrow_file || source.starts_with("\xff\xff\xff\xff")) return open_arrow_ipc(std::move(file));
-  return open_csv(std::move(file), bare_rows);
+  if (arrow_file || arrow_stream) return open_arrow_ipc(std::move(file));
+  return open_text(std::move(file), opening);
 }
 
 }  // namespace shardboost::cli

@@ -2,6 +2,7 @@
 
 #include <arrow/io/interfaces.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -26,32 +27,47 @@ class TextWindow {
     return text_.substr(0, size);
   }
 
+  /// The same, cut after its last line end if more text follows. Empty if it has none.
+  std::string_view front_lines(std::size_t size) {
+    const std::string_view text = front(size);
+    return ends_with(text) ? text : text.substr(0, text.find_last_of("\r\n") + 1);
+  }
+
+  std::string_view rest() { return front(fetched_->max_size()); }
+
   /// Whether nothing follows what `front` gave.
   [[nodiscard]] bool ends_with(std::string_view front) const {
     return front.size() == text_.size();
   }
 
   void drop(std::size_t size) { text_.remove_prefix(size); }
+  /// Ends the text after `size` bytes, which `front` must have given.
+  void end_at(std::size_t size) {
+    text_ = text_.substr(0, size);
+    stream_ = nullptr;
+  }
 
  private:
   void fetch(std::size_t size) {
-    std::size_t filled = text_.size();
-    fetched_.erase(0, fetched_.size() - filled);
-    fetched_.resize(size);
-    while (stream_ && filled < size) {
-      const auto wanted = static_cast<std::int64_t>(size - filled);
-      const std::int64_t count = checked(stream_->Read(wanted, &fetched_[filled]), path_);
-      filled += count;
+    constexpr std::size_t step = 1 << 20;
+    std::string& text = *fetched_;
+    text.erase(0, text.size() - text_.size());
+    while (stream_ && text.size() < size) {
+      const std::size_t filled = text.size();
+      text.resize(std::min(size, filled + step));
+      const auto wanted = static_cast<std::int64_t>(text.size() - filled);
+      const std::int64_t count = checked(stream_->Read(wanted, &text[filled]), path_);
+      text.resize(filled + count);
       if (count == 0) stream_ = nullptr;
     }
-    fetched_.resize(filled);
-    text_ = fetched_;
+    text_ = text;
   }
 
   std::string_view text_;
   std::shared_ptr<arrow::io::InputStream> stream_;
   std::string path_;
-  std::string fetched_;
+  /// On the heap, so that `text_` survives a move.
+  std::unique_ptr<std::string> fetched_ = std::make_unique<std::string>();
 };
 
 }  // namespace shardboost::cli

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -33,7 +34,10 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-Console::Console(bool quiet) : quiet_(quiet), draws_progress_(!quiet && stderr_is_terminal()) {}
+Console::Console(bool quiet, Peers peers)
+    : peers_(peers),
+      quiet_(quiet || peers.rank() != 0),
+      draws_progress_(!quiet_ && stderr_is_terminal()) {}
 
 Console::~Console() { clear_progress(); }
 
@@ -47,7 +51,20 @@ void Console::timed_note(std::string_view message) {
   step_start_ = Clock::now();
 }
 
-void Console::warning(std::string_view message) { print("warning: ", message); }
+void Console::warning(std::string_view message) {
+  warnings_.emplace_back(message);
+  if (peers_.rank() == 0) print("warning: ", message);
+}
+
+void Console::gather_warnings() {
+  peers_.trade([&](Message& out) { out.put(warnings_); },
+               [&](int /*rank*/, Message& in) {
+                 for (const std::string& message : in.next<std::vector<std::string>>()) {
+                   if (std::ranges::count(warnings_, message) == 0) warning(message);
+                 }
+               });
+  warnings_.clear();
+}
 
 void Console::error(std::string_view message) { print("error: ", message); }
 

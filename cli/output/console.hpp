@@ -1,7 +1,11 @@
 #pragma once
 
 #include <chrono>
+#include <string>
 #include <string_view>
+#include <vector>
+
+#include "runtime/cluster/peers.hpp"
 
 namespace shardboost {
 struct Observer;
@@ -10,11 +14,12 @@ struct Progress;
 
 namespace shardboost::cli {
 
-/// Standard error: notes, warnings, errors and, on a terminal, a progress bar below them.
+/// Standard error: notes, warnings, errors and, on a terminal, a progress bar below them. Of
+/// several processes, only the first one's prints.
 class Console {
  public:
   /// `quiet` leaves only warnings and errors.
-  explicit Console(bool quiet = false);
+  explicit Console(bool quiet = false, Peers peers = Peers());
   ~Console();
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
@@ -24,6 +29,9 @@ class Console {
   void timed_note(std::string_view message);
   void warning(std::string_view message);
   void error(std::string_view message);
+
+  /// Prints the warnings that only other processes have had. All must call it.
+  void gather_warnings();
 
   /// Reports to this console, which must outlive it.
   Observer observer();
@@ -35,6 +43,9 @@ class Console {
   void print(std::string_view prefix, std::string_view message);
   void show(const Progress& progress);
 
+  Peers peers_;
+  /// Since they were last gathered.
+  std::vector<std::string> warnings_;
   bool quiet_;
   bool draws_progress_;
   bool progress_shown_ = false;

@@ -15,8 +15,6 @@
 namespace shardboost::cli {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// Signed numbers and a lone sign are harmless, and common as labels.
 bool is_formula(std::string_view text) {
   const std::string_view start =
@@ -27,8 +25,8 @@ bool is_formula(std::string_view text) {
 
 /// Ids such as `-a7x`, `+44 20` and `@ann` must come out as they went in, and can run nothing.
 bool is_live_formula(std::string_view text) {
-  return is_formula(text) &&
-         (text[text.find_first_of("=+-@")] == '=' || text.find_first_of("(|!") != npos);
+  return is_formula(text) && (text[text.find_first_of("=+-@")] == '=' ||
+                              text.find_first_of("(|!") != std::string_view::npos);
 }
 
 void append_text(std::string_view text, bool as_formula, fmt::memory_buffer& line) {
@@ -51,7 +49,7 @@ class CsvWriter final : public ResultWriter {
       : sink_(sink), pool_(pool), style_(style), blocks_(pool.size()) {}
 
   void write(const ResultColumns& results) override {
-    if (!std::exchange(started_, true)) write_header(results);
+    if (!std::exchange(started_, true) && !style_.continues) write_header(results);
     const std::vector<Cells> columns = prepare(results);
     constexpr Index values_per_block = 1 << 15;
     const Index block_rows = std::min(divide_up(values_per_block, std::ssize(columns)),
@@ -68,6 +66,8 @@ class CsvWriter final : public ResultWriter {
       for (const fmt::memory_buffer& text : blocks_) sink_({text.data(), text.size()});
     }
   }
+
+  void append(std::string_view block) override { sink_(block); }
 
   void finish() override {
     if (marked_cell_.empty() || style_.console == nullptr) return;

@@ -58,6 +58,16 @@ bool is_stream(const fs::path& path) {
   return fs::is_other(path, absent);
 }
 
+/// A file in a folder of data would be a part of the table from then on.
+bool is_or_is_in(const fs::path& file, const fs::path& input) {
+  std::error_code absent;
+  for (fs::path place = fs::weakly_canonical(fs::absolute(file), absent); place.has_relative_path();
+       place = place.parent_path()) {
+    if (fs::equivalent(place, input, absent)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 NewFolders::NewFolders(const fs::path& folder) {
@@ -84,10 +94,10 @@ Outputs::Outputs(Plan plan, const std::vector<std::string>& inputs) : plan_(std:
     // A pipe's reader would take a trial for the whole output.
     if (is_stream(file)) continue;
     for (const std::string& input : inputs) {
-      std::error_code absent;
-      if (!fs::equivalent(file, input, absent)) continue;
+      if (!is_or_is_in(file, input)) continue;
       throw InputError(
-          fmt::format("the output {} is also an input; write to another place", file.string()));
+          fmt::format("the output {} is {}; write to another place", file.string(),
+                      fs::is_directory(input) ? "in the input folder " + input : "also an input"));
     }
     const AtomicFile trial(file);
   }

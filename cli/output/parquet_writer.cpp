@@ -3,6 +3,9 @@
 #include <arrow/array/builder_primitive.h>
 #include <arrow/compute/cast.h>
 #include <arrow/io/interfaces.h>
+#include <arrow/io/memory.h>
+#include <arrow/ipc/reader.h>
+#include <arrow/ipc/writer.h>
 #include <arrow/table.h>
 #include <arrow/util/byte_size.h>
 #include <fmt/core.h>
@@ -121,29 +124,54 @@ Index text_bytes(const arrow::RecordBatch& batch) {
   return bytes;
 }
 
+std::shared_ptr<arrow::Table> to_table(const ResultColumns& results) {
+  const auto to_chunks = [&]<class Cells>(const Cells& cells) -> Chunks {
+    if constexpr (std::is_same_v<Cells, Chunks>) {
+      return cells;
+    } else {
+      return std::make_shared<arrow::ChunkedArray>(to_array(cells, results.rows()));
+    }
+  };
+  const std::vector<std::string> names = results.distinct_names();
+  arrow::ChunkedArrayVector columns;
+  arrow::FieldVector fields;
+  for (const ResultColumn& column : results.columns()) {
+    columns.push_back(std::visit(to_chunks, column.cells));
+    fields.push_back(arrow::field(names[fields.size()], columns.back()->type()));
+  }
+  return arrow::Table::Make(arrow::schema(fields), columns, results.rows());
+}
+
+/// Only one writer can lay a Parquet file out, so the others pass their rows on as Arrow streams.
+class ContinuingWriter final : public ResultWriter {
+ public:
+  explicit ContinuingWriter(Sink sink) : sink_(sink) {}
+
+  void write(const ResultColumns& results) override {
+    if (results.rows() == 0) return;
+    const auto table = to_table(results);
+    const auto stream = made(arrow::ipc::MakeStreamWriter(&pending_, table->schema()));
+    PARQUET_THROW_NOT_OK(stream->WriteTable(*table));
+    PARQUET_THROW_NOT_OK(stream->Close());
+    pending_.pass_to(sink_);
+  }
+  void append(std::string_view block) override { sink_(block); }
+  void finish() override {}
+
+ private:
+  Sink sink_;
+  Pending pending_;
+};
+
 class ParquetWriter final : public ResultWriter {
  public:
   explicit ParquetWriter(Sink sink) : sink_(sink) {}
 
-  void write(const ResultColumns& results) override {
-    const auto to_chunks = [&]<class Cells>(const Cells& cells) -> Chunks {
-      if constexpr (std::is_same_v<Cells, Chunks>) {
-        return cells;
-      } else {
-        return std::make_shared<arrow::ChunkedArray>(to_array(cells, results.rows()));
-      }
-    };
-    arrow::ChunkedArrayVector columns;
-    for (const ResultColumn& column : results.columns()) {
-      columns.push_back(std::visit(to_chunks, column.cells));
-    }
-    if (!file_) open(results.distinct_names(), columns);
-    for (int k = 0; k < std::ssize(columns); ++k) {
-      columns[k] = as_field(columns[k], *file_->schema()->field(k));
-    }
-    const auto table = arrow::Table::Make(file_->schema(), columns, results.rows());
-    for (const auto& batch : arrow::TableBatchReader(table)) append(*made(batch));
-    pending_->pass_to(sink_);
+  void write(const ResultColumns& results) override { add_table(*to_table(results)); }
+
+  void append(std::string_view block) override {
+    arrow::io::BufferReader bytes(std::make_shared<arrow::Buffer>(block));
+    add_table(*made(made(arrow::ipc::RecordBatchStreamReader::Open(&bytes))->ToTable()));
   }
 
   void finish() override {
@@ -152,6 +180,17 @@ class ParquetWriter final : public ResultWriter {
   }
 
  private:
+  void add_table(const arrow::Table& rows) {
+    arrow::ChunkedArrayVector columns = rows.columns();
+    if (!file_) open(rows.ColumnNames(), columns);
+    for (int k = 0; k < std::ssize(columns); ++k) {
+      columns[k] = as_field(columns[k], *file_->schema()->field(k));
+    }
+    const auto table = arrow::Table::Make(file_->schema(), columns, rows.num_rows());
+    for (const auto& batch : arrow::TableBatchReader(table)) add_batch(*made(batch));
+    pending_->pass_to(sink_);
+  }
+
   void open(const std::vector<std::string>& names, const arrow::ChunkedArrayVector& columns) {
     parquet::WriterProperties::Builder properties;
     properties.compression(parquet::Compression::SNAPPY);
@@ -167,7 +206,7 @@ class ParquetWriter final : public ResultWriter {
         parquet::ArrowWriterProperties::Builder().store_schema()->build()));
   }
 
-  void append(const arrow::RecordBatch& batch) {
+  void add_batch(const arrow::RecordBatch& batch) {
     if (text_bytes_ >= text_bytes_per_group) {
       PARQUET_THROW_NOT_OK(file_->NewBufferedRowGroup());
       text_bytes_ = 0;
@@ -185,7 +224,8 @@ class ParquetWriter final : public ResultWriter {
 
 }  // namespace
 
-std::unique_ptr<ResultWriter> make_parquet_writer(Sink sink) {
+std::unique_ptr<ResultWriter> make_parquet_writer(Sink sink, bool continues) {
+  if (continues) return std::make_unique<ContinuingWriter>(sink);
   return std::make_unique<ParquetWriter>(sink);
 }
 

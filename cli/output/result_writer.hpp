@@ -18,6 +18,8 @@ class ResultWriter {
   ResultWriter& operator=(const ResultWriter&) = delete;
 
   virtual void write(const ResultColumns& results) = 0;
+  /// Adds a block that a continuing writer of the same format gave its sink.
+  virtual void append(std::string_view block) = 0;
   virtual void finish() = 0;
 };
 
@@ -26,11 +28,13 @@ struct CsvStyle {
   bool printable = false;
   /// Hears of kept cells that had to be changed.
   Console* console = nullptr;
+  /// Its rows are to follow another writer's, so it writes no header.
+  bool continues = false;
 };
 
 /// Each borrows its arguments. Numbers read back to the same double.
 std::unique_ptr<ResultWriter> make_csv_writer(Sink sink, ThreadPool& pool, CsvStyle style = {});
-std::unique_ptr<ResultWriter> make_parquet_writer(Sink sink);
+std::unique_ptr<ResultWriter> make_parquet_writer(Sink sink, bool continues = false);
 
 /// Says so if a spreadsheet would run a class label, which CSV therefore marks as text.
 void warn_of_formulas(const std::vector<std::string>& classes, Console& console);

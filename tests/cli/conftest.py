@@ -23,11 +23,11 @@ class Cli:
         return [str(word) for word in (self.program, *arguments)]
 
     def run(
-        self, *arguments: Argument, status: int = 0, **options: Any
+        self, *arguments: Argument, status: int | None = 0, **options: Any
     ) -> subprocess.CompletedProcess[str]:
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         done = subprocess.run(self.command(*arguments), encoding="utf-8", timeout=120, **options)
-        assert done.returncode == status, done.stderr
+        assert status in (None, done.returncode), done.stderr
         return done
 
     def error(self, *arguments: Argument) -> str:

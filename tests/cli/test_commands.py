@@ -138,7 +138,7 @@ def test_parameters_are_flags_with_aliases(cli: Cli) -> None:
         ((*CV, "--weight", "y"), "both --target and --weight"),
         ((*CV, "--drop", "size,count,colour,flag"), "no column is left"),
         (("cv", "absent.csv", "--target", "y"), "absent.csv: No such file"),
-        (("cv", ".", "--target", "y"), "is a folder"),
+        (("cv", ".", "--target", "y"), "in the input folder"),
         (("predict", "data.csv", "--model", "data.csv"), "model"),
     ],
 )

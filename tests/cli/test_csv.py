@@ -30,6 +30,12 @@ RESAVINGS: dict[str, Callable[[str], str]] = {
     "trailing separator": lambda text: text.replace("\n", ",\n"),
     "unnamed index": lambda text: ",".join(["", text.replace("\n", "\n7,").removesuffix("7,")]),
     "capital booleans": lambda text: text.replace("True", "TRUE"),
+    "decimal commas": lambda text: text.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": lambda text: re.sub(r"(-?\d+)\.(\d+)", r'"\1,\2"', text),
+    "title": lambda text: "Sales, by shop; 2024\n\n" + text,
+    "title of a spreadsheet": lambda text: "Sales,,,,\nExported,2024-01-31,,,\n,,,,\n" + text,
+    "row of groups": lambda text: "Measures,,Marks,,Result\n" + text,
+    "line for Excel": lambda text: "sep=;\n" + text.replace(",", ";"),
     "plus signs": lambda text: re.sub(r"\n(?=\d)", "\n+", text),
 }
 
@@ -84,12 +90,52 @@ def test_none_and_na_among_words_are_categories(cli: Cli, frame: pd.DataFrame) -
         {"1970-01-02": 86400, "1970/01/03": 172800, "1970-01-01T01:00:00.5Z": 3600.5},
         {"9999-12-31 00:00:00": 253402214400, "1970-01-01 02:00+01:00": 3600},
         {"0:30": 1800, "12:00:01": 43201},
+        {"31/01/1970": 2592000, "1/2/1970 0:01": 2678460},
+        {"1/31/1970": 2592000, "1/2/1970 1:00 PM": 133200},
+        {"02.01.1970": 86400, "3 Jan 1970": 172800},
+        {"1,234.5": 1234.5, "12,000": 12000, "-7": -7},
+        {"1 234": 1234, "1'000'000": 1000000},
         {"1e999": "inf", "1e-999": 0, "-Infinity": "-inf"},
     ],
 )
 def test_values_that_become_numbers(cli: Cli, cells: dict[str, object]) -> None:
     numbers = [str(value) for value in cells.values()]
-    assert cli.train(table_with(list(cells) * 5)) == cli.train(table_with(numbers * 5))
+    model = cli.train(table_with(list(cells) * 5)).replace(',"dates":true', "")
+    assert model == cli.train(table_with(numbers * 5))
+
+
+@pytest.mark.parametrize(
+    ("cell", "flag", "choice", "plain"),
+    [
+        ("1.234", "--decimal-mark", "point", "1234e-3"),
+        ("1.234", "--decimal-mark", "comma", "1234"),
+        ("1,234", "--decimal-mark", "point", "1234"),
+        ("1,234", "--decimal-mark", "comma", "1234e-3"),
+        ("01/02/2024", "--date-order", "dmy", "2024-02-01"),
+        ("01/02/2024", "--date-order", "mdy", "2024-01-02"),
+    ],
+)
+def test_an_ambiguous_cell_needs_a_flag(
+    cli: Cli, cell: str, flag: str, choice: str, plain: str
+) -> None:
+    other = "2020-01-01" if "/" in cell else "0"
+    for name, text in (("open.csv", cell), ("plain.csv", plain)):
+        Path(name).write_text("x;y\n" + f"{other};0\n{text};50\n" * 20)
+    message = cli.train_error("open.csv")
+    assert "open.csv, line 3: " in message
+    assert f"{flag} {choice}" in message
+    assert cli.train("open.csv", flag, choice) == cli.train("plain.csv")
+    assert cli.predict("open.csv", flag, choice).equals(cli.predict("plain.csv"))
+
+
+def test_a_notation_that_shows_late_is_found_and_announced(cli: Cli) -> None:
+    rows = "1;01/02/2024;0\n" * 9000 + "2,5;13/02/2024;1\n1.000;01/03/2024;7\n" * 50
+    Path("late.csv").write_text("Sales\nx;day;y\n" + rows)
+    plain = re.sub(r"(..)/(..)/2024", r"2024-\2-\1", rows.replace(".", "").replace(",", "."))
+    Path("plain.csv").write_text("x;day;y\n" + plain)
+    assert cli.train("late.csv") == cli.train("plain.csv")
+    said = cli.run("predict", "late.csv", "--model", "model.json").stderr
+    assert "late.csv has the header on line 2, decimal commas, days before months" in said
 
 
 def test_types_that_show_late(cli: Cli) -> None:
@@ -112,11 +158,10 @@ def test_types_that_show_late(cli: Cli) -> None:
     [
         (["1", "2", "two", "3"], 4, "correct it"),
         (["1", "2", "true", "3"], 4, "correct it"),
-        (["1,5", "2,25", "3"], 2, "decimal comma"),
-        (["900", "1,234.5", "12,000"], 3, "thousands"),
+        (["1.5", "2.25", "3,5"], 4, "--decimal-mark"),
         (["$5", "$7"], 2, "currency"),
-        (["31/01/2024", "01/02/2024"], 2, "2024-01-31"),
-        (["31 Jan 2024", "1 Feb 2024"], 2, "2024-01-31"),
+        (["31/01/24", "01/02/24"], 2, "2024-01-31"),
+        (["2024-01-31", "45323"], 2, "as a number"),
         (["2024-01-31", "2024-02-01", "soon"], 4, "as a date"),
     ],
 )
@@ -167,9 +212,8 @@ def test_errors_name_the_true_line(
         (b"", "empty"),
         (b"x,y\n", "no rows"),
         (b"x,x,y\n1,2,3\n", "duplicate column name"),
-        (b"Sales\n\nx;y\n1;2\n3;4\n", "title"),
-        (b"Sales,\nx,y\n1,2\n", "title"),
-        (b"x;y\n1,5;2,5\n2,5;3,5\n", "decimal comma"),
+        (b"Sales\n1;2\n3;4\n", "title"),
+        (b"x,y\n1,5,2\n2,5,3\n", "has 3 cells"),
         ("x,y\n1,2\n".encode("utf-16"), "UTF-16"),
         (b"gr\xf6\xdfe,y\n1,2\n", "not UTF-8"),
         (b"PK\x03\x04", "spreadsheet"),
@@ -185,7 +229,7 @@ def test_unread_files_are_refused_with_the_cause(cli: Cli, content: bytes, messa
     [
         ("x,y\na,1.5\nb,2\nTotal,3.5\n", "line 4: the last row looks like totals"),
         ("x,y\n1,yes\n2,no\n3,NA\n", '"NA" in the target "y" is read as a class'),
-        ("x;y\n900;1\n77.516;2\n", 'numbers like 1.234 in "x" are read as decimals'),
+        ("x,w,y\n1,a,1.5\n2,b,2\n,TOTAL:,3.5\n", "line 4: the last row looks like totals"),
     ],
 )
 def test_doubtful_readings_are_announced(cli: Cli, text: str, warning: str) -> None:
