@@ -35,3 +35,5 @@ add_test(NAME gpu COMMAND ${run} --gtest_filter=${gpu_tests})
 if(SHARDBOOST_SANITIZE STREQUAL thread)
   add_test(NAME threaded COMMAND ${run} --gtest_filter=*${threaded_tests}*-${gpu_tests})
 endif()
+
+add_subdirectory(fuzz)
