@@ -13,7 +13,8 @@ namespace {
 TEST(FuzzSeeds, AreAcceptedUnlessNamedBad) {
   namespace fs = std::filesystem;
   for (const FuzzTarget& target : fuzz_targets()) {
-    for (const fs::path seed : fs::directory_iterator(fs::path(SHARDBOOST_SEEDS) / target.name)) {
+    for (const auto& entry : fs::directory_iterator(fs::path(SHARDBOOST_SEEDS) / target.name)) {
+      const fs::path& seed = entry.path();
       const std::string bytes = (std::ostringstream() << std::ifstream(seed).rdbuf()).str();
       if (seed.filename().string().starts_with("bad-")) {
         EXPECT_THROW(target.run(bytes), InputError) << seed;
