@@ -33,6 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", default=SHAPES, help=", ".join(SHAPES))
     parser.add_argument("--device", choices=ROWS, default="cpu")
+    parser.add_argument("--train-device", choices=ROWS, help="default: --device")
     parser.add_argument("--rows", type=int, help=f"to explain; default: {ROWS}")
     parser.add_argument("--training-rows", type=int, default=200_000, help="at most")
     parser.add_argument("--rounds", type=int, default=200)
@@ -67,7 +68,7 @@ def compare(name: str, args: argparse.Namespace) -> None:
     x, y = generate(shape, shape.rows, 0)
     rows, _ = generate(shape, args.rows or ROWS[args.device], 1)
     peers = [peer for peer in args.peers if importlib.util.find_spec(peer)]
-    model = ShardBoost(shape, args.device, args.rounds).fit(x, y)
+    model = ShardBoost(shape, args.train_device or args.device, args.rounds).fit(x, y)
 
     def explain() -> np.ndarray:
         fresh = copy.copy(model)  # A copy has nothing prepared.

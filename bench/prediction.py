@@ -1,4 +1,4 @@
-"""Times prediction beside the installed peers: of a table (dense, sparse or on a GPU), a row or a file.
+"""Times prediction beside the peers: of a table (dense, sparse or on a GPU), a row or a file.
 
 Each library predicts with its own model, trained as bench/run.py trains it. See docs/prediction.md.
 """
@@ -61,8 +61,11 @@ def trained(
     args: argparse.Namespace, shape: Workload, x: Any, y: np.ndarray
 ) -> Iterator[tuple[str, Contender, Any]]:
     for name in args.only:
-        contender = KINDS[name](shape, args.device, args.rounds)
-        yield name, contender, contender.fit(x[: args.train_rows], y[: args.train_rows])
+        trainer = KINDS[name](shape, args.train_device or args.device, args.rounds)
+        model = trainer.fit(x[: args.train_rows], y[: args.train_rows])
+        if name == "xgboost":
+            model.set_param({"device": args.device})
+        yield name, KINDS[name](shape, args.device, args.rounds), model
 
 
 def best_time(call: Callable[[], Any], repeats: int, calls: int = 1) -> float:
@@ -107,8 +110,8 @@ def time_gpu_arrays(args: argparse.Namespace) -> None:
             predict = model.predict if ours else model.inplace_predict
             intake[name] = best_time(partial(finished, dataset, x, y), args.repeats)
             prediction[name] = best_time(partial(finished, predict, x), args.repeats)
-        report(f"{workload}, {len(x)} rows in", intake, "ms", 1e3)
-        report("and predicted", prediction, "ms", 1e3)
+        report(f"{workload}, {len(x)} rows: intake ", intake, "ms", 1e3)
+        report("and prediction ", prediction, "ms", 1e3)
 
 
 def word_counts(rows: int, columns: int, words: int = 60) -> tuple[Any, np.ndarray]:
@@ -125,7 +128,7 @@ def word_counts(rows: int, columns: int, words: int = 60) -> tuple[Any, np.ndarr
 def time_sparse(args: argparse.Namespace) -> None:
     """shardboost has XGBoost's trees here, and LightGBM its own."""
     rows, explained = int(2_000_000 * args.scale), 500
-    for columns in (2000, 200_000):
+    for columns in (2000, 50_000):
         shape = Workload(rows, columns, 2)
         x, y = word_counts(rows, columns)
         sample = x[: args.train_rows], y[: args.train_rows]
@@ -237,6 +240,7 @@ def main() -> None:
         "workloads", nargs="*", help=f"for table and cupy; default: {', '.join(SHAPES)}"
     )
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--train-device", choices=["cpu", "cuda"], help="default: --device")
     parser.add_argument("--only", nargs="+", choices=installed, default=installed)
     parser.add_argument("--scale", type=float, help="of the rows; default: 0.1, on cuda 1")
     parser.add_argument("--rounds", type=int, default=200)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shardboost import _native
-from shardboost._gpu_arrays import to_host
+from shardboost._gpu_arrays import on_gpu, to_host
 from shardboost._listeners import listening
 from shardboost._parameters import as_resources, from_keywords
 from shardboost._roles import as_labelled
@@ -44,10 +44,12 @@ class Dataset:
     ) -> None:
         bins = int(from_keywords({"max_bin": max_bin}).get("max_bin") or 0)
         resources = as_resources("cpu", threads)
+        keep = np.asarray if on_gpu(y) else np.array  # Labels from a GPU are a copy already.
+        y = to_host(y)
         table, label_dtype = as_labelled(X, y, weight, offset, query, threads=threads)
         with listening() as listeners:
             self._native = _native.Dataset.from_table(table, bins, resources, listeners)
-        self._data = TrainingData(self._native, label_dtype, _names(table), np.array(to_host(y)))
+        self._data = TrainingData(self._native, label_dtype, _names(table), keep(y))
 
     @property
     def features(self) -> list[str]:

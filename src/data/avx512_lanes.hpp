@@ -24,6 +24,7 @@ struct Lanes<float> {
   SB_TARGET_AVX512 static Values load(Mask lanes, const void* from) {
     return _mm512_maskz_loadu_ps(lanes, from);
   }
+  SB_TARGET_AVX512 static Values repeat(float value) { return _mm512_set1_ps(value); }
   SB_TARGET_AVX512 static void store(float* to, Values values) { _mm512_storeu_ps(to, values); }
   /// Places count through `first` and on through `second`.
   SB_TARGET_AVX512 static Values pick(Values first, Values second, __m512i places) {
@@ -59,6 +60,7 @@ struct Lanes<double> {
   SB_TARGET_AVX512 static Values load(Mask lanes, const void* from) {
     return _mm512_maskz_loadu_pd(lanes, from);
   }
+  SB_TARGET_AVX512 static Values repeat(double value) { return _mm512_set1_pd(value); }
   SB_TARGET_AVX512 static void store(double* to, Values values) { _mm512_storeu_pd(to, values); }
   SB_TARGET_AVX512 static Values pick(Values first, Values second, __m512i places) {
     return _mm512_permutex2var_pd(first, places, second);

@@ -37,7 +37,7 @@ class Binner::Block {
   void find_bins(const Source& source, std::monostate /*search*/, std::uint8_t* low,
                  std::uint8_t* high) const {
     std::array<std::uint16_t, block_rows> bins;
-    source.reader.read(rows_, bins.data());
+    reader_of(source).read(rows_, bins.data());
     with_best_isa([&bins, low, high, rows = rows_.size()] {
       for (Index row = 0; row < rows; ++row) low[row] = static_cast<std::uint8_t>(bins[row]);
       for (Index row = 0; row < rows; ++row) high[row] = static_cast<std::uint8_t>(bins[row] >> 8);
@@ -47,7 +47,7 @@ class Binner::Block {
   void find_bins(const Source& source, const EntrySearch& search, std::uint8_t* low,
                  std::uint8_t* /*high*/) const {
     std::memset(low, search.absent_bin, rows_.size());
-    const Cells& cells = source.reader.cells();
+    const Cells& cells = reader_of(source).cells();
     const Span<const std::int32_t> listed = cells.listed_rows();
     for (Index k = cells.first_entry_from(rows_.begin); k < listed.size() && listed[k] < rows_.end;
          ++k) {
@@ -62,16 +62,20 @@ class Binner::Block {
     Strip<Real>& strip = strip_of(Real{});
     const Index by_strip = source.strip < 0 ? 0 : rows_.size() - rows_.size() % strip.row_multiple;
     if (source.strip != loaded_strip_ && by_strip > 0) {
-      strip.read(binner_.sources_[source.strip].reader.cells(), source.strip_width,
+      strip.read(binner_.readers_[source.strip].cells(), source.strip_width,
                  {rows_.begin, rows_.begin + by_strip});
     }
     loaded_strip_ = source.strip;
     Real* values = strip.columns[source.place_in_strip];
     if (by_strip < rows_.size()) {
-      source.reader.read({rows_.begin + by_strip, rows_.end}, values + by_strip);
+      reader_of(source).read({rows_.begin + by_strip, rows_.end}, values + by_strip);
     }
     std::fill(values + rows_.size(), values + round_up(rows_.size(), search.group), 0);
     search.find(values, rows_.size(), low, high);
+  }
+
+  [[nodiscard]] const FeatureReader& reader_of(const Source& source) const {
+    return binner_.readers_[&source - binner_.sources_.data()];
   }
 
   Strip<float>& strip_of(float /*type*/) { return floats_; }
@@ -85,20 +89,20 @@ class Binner::Block {
   Index loaded_strip_ = -1;
 };
 
-Binner::Binner(const BinMap& map, std::vector<FeatureReader> readers) {
+Binner::Binner(const BinMap& map, std::vector<FeatureReader> readers)
+    : readers_(std::move(readers)) {
   constexpr Index rows_per_rare_entry = 32;
-  if (gpu_of(readers)) gpu_ = std::make_shared<GpuBinner>(map, GpuFeatures(readers));
-  sources_.reserve(readers.size());
-  for (std::size_t index = 0; index < readers.size(); ++index) {
+  if (gpu_of(readers_)) gpu_ = std::make_shared<GpuBinner>(map, GpuFeatures(readers_));
+  sources_.reserve(readers_.size());
+  for (std::size_t index = 0; index < readers_.size(); ++index) {
     const FeatureBins& bins = map.features[index];
-    Source& source =
-        sources_.emplace_back(Source{std::move(readers[index]), {}, bins.plane, bins.wide()});
+    Source& source = sources_.emplace_back(Source{{}, bins.plane, bins.wide()});
     if (bins.categorical || gpu_) continue;
-    const Cells& cells = source.reader.cells();
+    const Cells& cells = readers_[index].cells();
     if (cells.sparse() && !bins.wide() &&
         cells.listed_rows().size() * rows_per_rare_entry <= cells.rows()) {
       source.search = EntrySearch{bins.cuts, bin_among(bins.cuts, cells.absent<double>())};
-    } else if (source.reader.is_float32()) {
+    } else if (readers_[index].is_float32()) {
       source.search = CutSearch<float>(bins.cuts);
     } else {
       source.search = CutSearch<double>(bins.cuts);
@@ -109,7 +113,7 @@ Binner::Binner(const BinMap& map, std::vector<FeatureReader> readers) {
 
 /// Empty unless the feature is a dense column of numbers.
 Band Binner::band_of(Index feature) const {
-  const Cells& cells = sources_[feature].reader.cells();
+  const Cells& cells = readers_[feature].cells();
   if (cells.rows() < 2 || cells.sparse()) return {};
   return {cells.address(0), cells.address(1) - cells.address(0), value_bytes(cells.type())};
 }
@@ -121,13 +125,13 @@ void Binner::find_groups() {
   constexpr Index longest_gap = 128;
   for (Index begin = 0, end = 1; begin < features(); begin = end++) {
     Band band = band_of(begin);
-    const auto type = sources_[begin].reader.cells().type();
+    const auto type = readers_[begin].cells().type();
     for (; end < features() && band.bytes > 0; ++end) {
       const Band next = band_of(end);
       const auto offset = static_cast<Index>(reinterpret_cast<std::uintptr_t>(next.first) -
                                              reinterpret_cast<std::uintptr_t>(band.first));
       const bool follows = next.bytes > 0 && next.stride == band.stride &&
-                           sources_[end].reader.cells().type() == type && offset >= band.bytes &&
+                           readers_[end].cells().type() == type && offset >= band.bytes &&
                            offset < band.bytes + longest_gap && offset % next.bytes == 0;
       if (!follows || offset + next.bytes > std::min(most_bytes, std::abs(band.stride))) break;
       band.bytes = offset + next.bytes;
@@ -185,6 +189,11 @@ void Binner::bin(Range features, Range rows, std::uint8_t* out, Index pitch, Ind
         // Stores that miss the cache hold up all that follows them.
         for (Index row = 0; row < own.size(); row += 64) {
           __builtin_prefetch(to + later * pitch + row, 1);
+        }
+        if (const auto* next = feature + 1 < end
+                                   ? std::get_if<CutSearch<float>>(&sources_[feature + 1].search)
+                                   : nullptr) {
+          next->prefetch();
         }
         ahead.fetch_share();
         block.bin(feature, to + plane * pitch, pitch);

@@ -37,7 +37,6 @@ class Binner {
   };
 
   struct Source {
-    FeatureReader reader;
     /// A categorical feature needs no search.
     std::variant<std::monostate, CutSearch<float>, CutSearch<double>, EntrySearch> search;
     int plane;
@@ -62,6 +61,8 @@ class Binner {
   void find_groups();
   void find_strips(Range group);
 
+  /// Apart from the sources, which every block goes through and which should fit the cache.
+  std::vector<FeatureReader> readers_;
   std::vector<Source> sources_;
   std::vector<Group> groups_;
   std::shared_ptr<GpuBinner> gpu_;

@@ -15,7 +15,7 @@ int host_threads(const Resources& resources) {
 std::vector<Device> soonest_devices(const Durations& work, const std::vector<Device>& started,
                                     FunctionRef<GpuInventory()> present) {
   // The driver, a context, kernels and pinned memory, and closing them at exit.
-  constexpr double start_seconds = 0.45;
+  constexpr double start_seconds = 0.35;
   constexpr std::pair oldest_supported{7, 5};
   const auto seconds_on = [&](Index gpus) {
     if (gpus == 0) return work.on_cpu;

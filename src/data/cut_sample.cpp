@@ -43,9 +43,13 @@ const std::vector<std::vector<double>>& CutSample::fetch(Span<const Index> featu
   values_.resize(features.size());
   // Neighbouring features are fetched together, as far as that leaves work for all threads.
   const Index group = std::min(divide_up(features.size(), pool.size()), most_neighbours);
-  pool.run_ranges(features.size(), group, [&](Range part, int /*worker*/) {
-    fetch_own(features.subspan(part.begin, part.size()), &values_[part.begin]);
-  });
+  if (gpu_ != nullptr) {
+    gpu_->gather(features, rows_, values_.data(), pool);
+  } else {
+    pool.run_ranges(features.size(), group, [&](Range part, int /*worker*/) {
+      fetch_own(features.subspan(part.begin, part.size()), &values_[part.begin]);
+    });
+  }
   peers_.trade([&](Message& out) { out.put(values_); },
                [&](int /*rank*/, Message& in) {
                  const auto theirs = in.next<decltype(values_)>();
@@ -58,7 +62,6 @@ const std::vector<std::vector<double>>& CutSample::fetch(Span<const Index> featu
 
 void CutSample::fetch_own(Span<const Index> features, std::vector<double>* values) const {
   const Span<const Index> rows(rows_);
-  if (gpu_ != nullptr) return gpu_->gather(features, rows, values);
   std::vector<Index> dense;
   for (Index k = 0; k < features.size(); ++k) {
     const FeatureReader& reader = readers_[features[k]];

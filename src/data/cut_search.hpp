@@ -30,6 +30,13 @@ class CutSearch {
   /// rounded up to a whole group.
   void find(const Real* values, Index count, std::uint8_t* low, std::uint8_t* high) const;
 
+  /// Starts to fetch the cuts into the cache.
+  __attribute__((always_inline)) void prefetch() const {
+    constexpr std::size_t most = 256;
+    constexpr std::size_t line = 64 / sizeof(Real);
+    for (std::size_t k = 0; k < cuts_.size() && k < most; k += line) __builtin_prefetch(&cuts_[k]);
+  }
+
  private:
   bool prepare_avx2(const std::vector<Real>& cuts);
   void find_with_avx2(const Real* values, Index count, std::uint8_t* bins) const;

@@ -26,7 +26,7 @@ constexpr int fine_levels(int levels) {
 template <class Real>
 std::vector<Real> tables_of(const std::vector<Real>& cuts, int levels) {
   // A coarse level loads a whole table from the middle of the last.
-  std::vector<Real> tables((std::size_t{1} << levels) + 2 * table_size<Real>,
+  std::vector<Real> tables((std::size_t{1} << levels) + table_size<Real>,
                            std::numeric_limits<Real>::infinity());
   const int fine = fine_levels<Real>(levels);
   for (std::size_t rank = 0; rank < cuts.size(); ++rank) {
@@ -43,36 +43,49 @@ class VectorSearch {
   SB_TARGET_AVX512 __attribute__((flatten)) static void find(const Real* tables, int levels,
                                                              const Real* values, Index count,
                                                              std::uint8_t* bins) {
-    constexpr Index ways = 4;  // Side by side, to hide the latency of each step.
-    const Real* last_cuts = tables + ((1 << Fine) - 1) * table_size<Real>;
-    for (Index first = 0; first < count; first += ways * Lanes::count) {
-      Values group[ways];
-      __m512i runs[ways];
-      for (Index k = 0; k < ways; ++k) {
-        group[k] = Lanes::load(values + first + k * Lanes::count);
-        runs[k] = _mm512_setzero_si512();
-      }
-      for (int step = (1 << (levels - Fine)) / 2; step > 0; step /= 2) {
-        for (Index k = 0; k < ways; ++k) {
-          const Mask above = is_below(look_up(last_cuts + step - 1, runs[k]), group[k]);
-          runs[k] = Lanes::add(above, runs[k], step);
-        }
-      }
-#pragma GCC unroll 4
-      for (Index k = 0; k < ways; ++k) {
-        Mask above[Fine + 1];
-        const __m512i start = _mm512_maskz_slli_epi32(0xffff, runs[k], Fine);
-        const Mask present = Lanes::template compare<_CMP_ORD_Q>(group[k], group[k]);
-        Lanes::store(bins + first + k * Lanes::count, present,
-                     refine<0>(tables, runs[k], group[k], above, Lanes::add(present, start, 1)));
-      }
+    Index first = 0;
+    for (; first + 4 * Lanes::count < count; first += 8 * Lanes::count) {
+      find_together<8>(tables, levels, values + first, bins + first);
     }
+    if (first < count) find_together<4>(tables, levels, values + first, bins + first);
   }
 
  private:
   using Lanes = avx512::Lanes<Real>;
   using Values = typename Lanes::Values;
   using Mask = typename Lanes::Mask;
+
+  /// `Ways` vectors go side by side, to hide the latency of each step.
+  template <int Ways>
+  SB_TARGET_AVX512 static void find_together(const Real* tables, int levels, const Real* values,
+                                             std::uint8_t* bins) {
+    const Real* last_cuts = tables + ((1 << Fine) - 1) * table_size<Real>;
+    Values group[Ways];
+    __m512i runs[Ways];
+    int step = (1 << (levels - Fine)) / 2;
+    // All values meet the same first cut, which is infinite if there is none.
+    const Values middle = Lanes::repeat(last_cuts[std::max(step - 1, 0)]);
+#pragma GCC unroll 8
+    for (Index k = 0; k < Ways; ++k) {
+      group[k] = Lanes::load(values + k * Lanes::count);
+      runs[k] = Lanes::add(is_below(middle, group[k]), _mm512_setzero_si512(), step);
+    }
+    for (step /= 2; step > 0; step /= 2) {
+#pragma GCC unroll 8
+      for (Index k = 0; k < Ways; ++k) {
+        const Mask above = is_below(look_up(last_cuts + step - 1, runs[k]), group[k]);
+        runs[k] = Lanes::add(above, runs[k], step);
+      }
+    }
+#pragma GCC unroll 8
+    for (Index k = 0; k < Ways; ++k) {
+      Mask above[Fine + 1];
+      const __m512i start = _mm512_maskz_slli_epi32(0xffff, runs[k], Fine);
+      const Mask present = Lanes::template compare<_CMP_ORD_Q>(group[k], group[k]);
+      Lanes::store(bins + k * Lanes::count, present,
+                   refine<0>(tables, runs[k], group[k], above, Lanes::add(present, start, 1)));
+    }
+  }
 
   SB_TARGET_AVX512 static Mask is_below(Values a, Values b) {
     return Lanes::template compare<_CMP_LT_OQ>(a, b);

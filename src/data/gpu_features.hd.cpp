@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "data/text.hpp"
+#include "runtime/gpu_memory.hpp"
 #include "shardboost/runtime/launch.hpp"
 
 namespace shardboost {
@@ -85,24 +86,34 @@ GpuFeatures::GpuFeatures(const std::vector<FeatureReader>& readers, DeviceSet de
 }
 
 void GpuFeatures::gather(Span<const Index> features, Span<const Index> rows,
-                         std::vector<double>* values) const {
-  const Index count = features.size() * rows.size();
-  const auto fetched = std::make_unique_for_overwrite<double[]>(count);
-  // Fresh pages are slow to touch, so each thread does that before its turn.
-  std::fill_n(fetched.get(), count, 0.0);
-  if (count > 0) {
-    const std::lock_guard lock(stream().mutex());
-    const Stream::Scope scope(stream());
-    const Buffer<Index> own_features(stream(), features);
-    const Buffer<Index> own_rows(stream(), rows);
-    Buffer<double> sample(stream(), count);
-    for_each(
-        stream(), {.batches = features.size(), .count = rows.size()},
-        GatherSample{cells(), own_features.data(), own_rows.data(), rows.size(), sample.data()});
-    stream().download(fetched.get(), sample.data(), count * sizeof(double));
+                         std::vector<double>* values, ThreadPool& pool) const {
+  if (rows.empty()) {
+    std::fill_n(values, features.size(), std::vector<double>());
+    return;
   }
-  for (Index k = 0; k < features.size(); ++k) {
-    values[k].assign(fetched.get() + k * rows.size(), fetched.get() + (k + 1) * rows.size());
+  constexpr Index values_at_once = Index{1} << 20;
+  const Index at_once = std::min(features.size(), std::max<Index>(1, values_at_once / rows.size()));
+  const std::lock_guard lock(stream().mutex());
+  const Stream::Scope scope(stream());
+  const Buffer<Index> own_features(stream(), features);
+  const Buffer<Index> own_rows(stream(), rows);
+  Buffer<double> sample(stream(), at_once * rows.size());
+  const auto slot = stream().shares_host_memory()
+                        ? nullptr
+                        : TransferSlot::open(stream(), sample.size() * sizeof(double));
+  const double* fetched = slot ? reinterpret_cast<const double*>(slot->data()) : sample.data();
+  for (Index first = 0; first < features.size(); first += at_once) {
+    const Index count = std::min(at_once, features.size() - first);
+    for_each(stream(), {.batches = count, .count = rows.size()},
+             GatherSample{cells(), own_features.data() + first, own_rows.data(), rows.size(),
+                          sample.data()});
+    if (slot) {
+      slot->fetch(sample.data(), count * rows.size() * sizeof(double));
+      slot->await();
+    }
+    pool.run(count, [&](Index k, int /*worker*/) {
+      values[first + k].assign(fetched + k * rows.size(), fetched + (k + 1) * rows.size());
+    });
   }
 }
 

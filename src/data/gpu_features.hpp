@@ -82,8 +82,8 @@ class GpuFeatures {
   [[nodiscard]] const GpuCells* cells() const { return cells_.data(); }
 
   /// Brings some rows of some features to the host, a vector for each feature.
-  void gather(Span<const Index> features, Span<const Index> rows,
-              std::vector<double>* values) const;
+  void gather(Span<const Index> features, Span<const Index> rows, std::vector<double>* values,
+              ThreadPool& pool) const;
 
   /// Each feature's lowest and highest value in the rows that `counts`; NaN if it has none.
   [[nodiscard]] std::vector<std::pair<double, double>> extremes(

@@ -114,6 +114,7 @@ BinnedTrees::BinnedTrees(const Model& model, const Thresholds& thresholds)
   for (const Tree& tree : model.trees) {
     const auto root = static_cast<std::uint32_t>(branches.size());
     entries.push_back({.root = root, .depth = depth_of(tree)});
+    largest_tree = std::max(largest_tree, std::ssize(tree.nodes));
     for (const TreeNode& node : tree.nodes) {
       if (node.is_leaf()) {
         branches.push_back(Branch::leaf(static_cast<std::uint32_t>(branches.size()), node.value));

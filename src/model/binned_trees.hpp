@@ -35,6 +35,8 @@ struct BinnedTrees {
   std::vector<TreeEntry> entries;
   /// Whether all splits are on numeric features that are one byte wide.
   bool plain = true;
+  /// In nodes.
+  Index largest_tree = 0;
 
  private:
   class Thresholds;

@@ -16,6 +16,8 @@ class DeviceTrees {
         entries_(stream_,
                  Span<const TreeEntry>(trees.entries).subspan(job.trees.begin, job.trees.size())),
         intercepts_(stream_, job.model.intercepts),
+        packed_(stream_),
+        largest_tree_(trees.largest_tree),
         planes_(trees.features.map.planes),
         plain_(trees.plain) {}
 
@@ -26,7 +28,7 @@ class DeviceTrees {
 
   /// Queues the sums of some rows: `rows` floats for each output. The planes' pitch must be a
   /// multiple of four.
-  void sum_on_gpu(BinPlanes bins, Index rows, float* sums) const;
+  void sum_on_gpu(BinPlanes bins, Index rows, float* sums);
 
  private:
   Stream& stream_;
@@ -34,6 +36,9 @@ class DeviceTrees {
   Buffer<std::uint32_t> sets_;
   Buffer<TreeEntry> entries_;
   Buffer<float> intercepts_;
+  /// A smaller form of the branches, made by the first sum that can use it.
+  Buffer<std::uint32_t> packed_;
+  Index largest_tree_;
   int planes_;
   bool plain_;
 };

@@ -85,7 +85,7 @@ void predict_on_device(const ShardJob& job, const BinnedTrees& trees, const RowB
   const Index width = writer.response.outputs();
   const Index block_rows =
       rows_in_a_block(job, binner.planes() + outputs * Index{sizeof(float) + sizeof(double)});
-  const DeviceTrees own_trees(job, trees);
+  DeviceTrees own_trees(job, trees);
   Buffer<float> sums(job.stream, block_rows * outputs);
   std::vector<double> room(writer.offsets.given() ? block_rows : 0);
   Buffer<double> offsets(job.stream, std::ssize(room));

@@ -34,7 +34,7 @@ WalkCosts::Estimate WalkCosts::estimate(Index rows, Index trees, bool in_place) 
   const double prepare_cut = 5;
   const double gpu_trip = 3e5;
   const double upload_split = 5;
-  const double gpu_step = 0.001;
+  const double gpu_step = 0.0007;
   const double upload_cell = 0.02;
   const double download_leaf = 0.4;
 
@@ -54,7 +54,10 @@ WalkCosts::Estimate WalkCosts::estimate(Index rows, Index trees, bool in_place) 
 }
 
 Durations WalkCosts::Estimate::durations(bool walks_by_row, int threads) const {
-  return {.on_cpu = (walks_by_row ? by_row : binning + by_tile) / threads,
+  // Those of a GPU stay from call to call.
+  constexpr double start_thread = 3e-5;
+  const double alone = walks_by_row ? by_row : binning + by_tile;
+  return {.on_cpu = alone / threads + std::min(alone, start_thread * (threads - 1)),
           .on_gpu = round_trip + std::max(binning / threads, on_gpu)};
 }
 

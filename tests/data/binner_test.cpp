@@ -112,7 +112,7 @@ TEST_P(DeviceTables, GiveSamplesAndExtremesOfAnyType) {
   const GpuFeatures features(readers, devices);
   const std::vector<Index> all{0, 1, 2, 3, 4};
   std::vector<std::vector<double>> found(all.size());
-  features.gather(all, {all.data(), rows}, found.data());
+  features.gather(all, {all.data(), rows}, found.data(), stream().pool());
   for (const Index k : all) {
     EXPECT_THAT(found[k], testing::Pointwise(NanSensitiveDoubleEq(), values[k]));
   }

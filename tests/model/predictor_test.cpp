@@ -67,6 +67,8 @@ std::vector<Case> cases(RandomModels& random) {
   add("past 256 leaves", {.features = 2, .depth = 10, .values = 99, .early_leaves = 0.02});
   add("many features", {.features = 400, .depth = 9, .early_leaves = 0.02});
   add("lopsided", {.depth = 40, .rounds = 11, .early_leaves = 0.6});
+  add("lopsided, of numbers", {.features = 112, .depth = 40, .early_leaves = 0.55, .words = false});
+  add("long rows of numbers", {.features = 400, .depth = 8, .early_leaves = 0, .words = false});
   add("deep and bushy", {.depth = 18, .early_leaves = 0.3});
   for (const int depth : {3, 8, 10}) add("symmetric", {.depth = depth, .early_leaves = 0}, true);
   add("wide", {.features = 3, .depth = 7, .rounds = 14, .values = 600, .early_leaves = 0});

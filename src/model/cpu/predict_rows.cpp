@@ -54,15 +54,20 @@ void predict_rows(const ShardJob& job, const TileWalk& walk, const RowBinner& bi
 template <class Real>
 void predict_rows(const ShardJob& job, const RowWalk<Real>& walk, const RowSource& source,
                   const PredictionWriter& writer) {
-  constexpr Index batch_rows = 64;
+  constexpr Index batch_rows = 32;
+  const Index cached = walk.cached_trees();
   std::vector<std::vector<double>> rooms(job.stream.pool().size());
   for_each_batch(job, batch_rows, writer, [&](Range rows, Index /*more*/, float* sums, int worker) {
     const auto [first, stride] = source.read(rows, rooms[worker]);
     const Index readable = source.in_place() ? job.rows.end - rows.begin : 0;
-    for (Index row = 0; row < rows.size(); ++row) {
-      const std::byte* values = first + row * stride;
-      walk.template add<Real>(values, job.trees, sums + row, batch_rows,
-                              row + 1 < readable ? values + stride : nullptr);
+    for (Index tree = job.trees.begin; tree < job.trees.end; tree += cached) {
+      const Range trees{tree, std::min(job.trees.end, tree + cached)};
+      for (Index row = 0; row < rows.size(); ++row) {
+        const std::byte* values = first + row * stride;
+        const bool fetches = tree == job.trees.begin && row + 1 < readable;
+        walk.template add<Real>(values, trees, sums + row, batch_rows,
+                                fetches ? values + stride : nullptr);
+      }
     }
   });
 }

@@ -78,6 +78,13 @@ auto RowWalk<Real>::split(const Schema& schema, const Tree& tree, const TreeNode
 }
 
 template <class Real>
+Index RowWalk<Real>::cached_trees() const {
+  constexpr Index cached_nodes = (Index{400} << 10) / Index{sizeof(Node)};
+  const Index trees = cached_nodes * std::ssize(roots_) / std::ssize(nodes_);
+  return round_up(std::max(ways, trees - trees % ways), outputs_);
+}
+
+template <class Real>
 bool RowWalk<Real>::is_listed(const Node& node, Real position) const {
   const std::uint32_t* set = &sets_[bits_as<BitsOf<Real>>(node.limit)];
   if (!(position >= 0 && position < static_cast<Real>(set[0]))) return false;
@@ -89,8 +96,6 @@ template <class Real>
 template <class Value, bool Categories>
 void RowWalk<Real>::add_trees(const void* row, Range trees, float* sums, Index pitch,
                               const void* next_row) const {
-  // Trees take their steps in turn, which hides the latency of each.
-  constexpr Index ways = 10;
   // Few rows reach the bottom of a lopsided tree.
   constexpr int unchecked_levels = 10;
   constexpr Index line_bytes = 64;
@@ -122,7 +127,7 @@ void RowWalk<Real>::add_trees(const void* row, Range trees, float* sums, Index p
            fetched += line_bytes) {
         __builtin_prefetch(static_cast<const std::byte*>(next_row) + fetched, 0, 2);
       }
-#pragma GCC unroll 16
+#pragma GCC unroll 32
       for (const Node*& node : at) node = step(node);
       if (level < unchecked_levels) continue;
       bool at_leaves = true;

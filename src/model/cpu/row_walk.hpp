@@ -21,7 +21,13 @@ class RowWalk {
   void add(const void* row, Range trees, float* sums, Index pitch,
            const void* next_row = nullptr) const;
 
+  /// Whole rounds of trees that stay in the second cache from one row to the next.
+  [[nodiscard]] Index cached_trees() const;
+
  private:
+  /// Trees take their steps in turn, which hides the latency of each.
+  static constexpr Index ways = 10;
+
   /// A row goes to `child` if its value times `sign` is at most `limit`, and else to the node after
   /// it. The sign is chosen to make the latter the way of missing values, which fail any test.
   /// A leaf has the limit NaN, itself as that second child, and its value as the sign.

@@ -25,10 +25,57 @@ struct Tile {
   static constexpr int teams = block_threads / words;
 };
 
-/// A block takes a tile through the trees of one output.
+/// A plain branch of a staged tile in one word. A warp's threads are at different nodes, and their
+/// loads cost by the cache line.
+struct PackedBranch {
+  /// From the lowest bit: `low`, 7 of the plane, 16 of the distance to the left child, and `span`.
+  std::uint32_t bits;
+
+  __device__ static PackedBranch of(const Branch& branch, std::uint32_t self) {
+    return {branch.low | branch.plane << 1 | (branch.left - self) << 8 |
+            std::uint32_t{branch.span} << 24};
+  }
+
+  /// How far on the row's next node is. `bins` is its byte of the first plane.
+  [[nodiscard]] __device__ std::uint32_t step(const std::uint8_t* bins) const {
+    const std::uint32_t bin = bins[(bits & 0xfe) * (Tile<true>::rows / 2)];
+    return (bits >> 8 & 0xffff) + ((bin - (bits & 1)) << 24 > bits ? 1 : 0);
+  }
+};
+static_assert(most_tile_bytes / Tile<true>::rows <= 1 << 7);
+
+__global__ void pack_branches(const Branch* branches, Index count, PackedBranch* packed) {
+  const std::uint32_t node = blockIdx.x * blockDim.x + threadIdx.x;
+  if (node < count) packed[node] = PackedBranch::of(branches[node], node);
+}
+
+/// As `BinnedForest::add_leaves`, for the rows of a word.
+__device__ void add_packed_leaves(const BinnedForest& forest, const PackedBranch* packed,
+                                  TreeEntry tree, float* sums) {
+  // Deeper trees are lopsided, and most of their rows arrive long before the last level.
+  constexpr int full_levels = 10;
+  std::uint32_t nodes[rows_in_a_word] = {tree.root, tree.root, tree.root, tree.root};
+  const auto descend = [&] {
+    std::uint32_t moved = 0;
+    for (int k = 0; k < rows_in_a_word; ++k) {
+      const std::uint32_t step =
+          PackedBranch{__ldg(&packed[nodes[k]].bits)}.step(forest.bins.bytes + k);
+      nodes[k] += step;
+      moved |= step;
+    }
+    return moved != 0;
+  };
+  for (int level = min(tree.depth, full_levels); level > 0; --level) descend();
+  while (tree.depth > full_levels && descend()) {
+  }
+  for (int k = 0; k < rows_in_a_word; ++k) sums[k] += forest.branches[nodes[k]].value();
+}
+
+/// A block takes a tile through the trees of one output. Those that are `Plain` and `Staged` are
+/// read from `packed`.
 template <bool Plain, bool Staged>
 __global__ void __launch_bounds__(block_threads)
-    sum_tile(Walk walk, const float* intercepts, int planes) {
+    sum_tile(Walk walk, const PackedBranch* packed, const float* intercepts, int planes) {
   using Shape = Tile<Staged>;
   extern __shared__ std::uint32_t staged[];
   __shared__ __align__(16) float leaves[Shape::teams][Shape::rows];
@@ -56,7 +103,11 @@ __global__ void __launch_bounds__(block_threads)
     const TreeEntry tree = walk.trees[min(round + team, walk.rounds - 1) * walk.outputs + output];
     __syncthreads();
     if (round + team < walk.rounds) {
-      forest.add_leaves<rows_in_a_word, Plain>(tree.root, tree.depth, 0, values);
+      if constexpr (Plain && Staged) {
+        add_packed_leaves(forest, packed, tree, values);
+      } else {
+        forest.add_leaves<rows_in_a_word, Plain>(tree.root, tree.depth, 0, values);
+      }
     }
     reinterpret_cast<float4*>(leaves[team])[word] = {values[0], values[1], values[2], values[3]};
     __syncthreads();
@@ -70,7 +121,8 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 template <bool Plain, bool Staged>
-void launch_tiles(Stream& stream, const Walk& walk, const float* intercepts, int planes) {
+void launch_tiles(Stream& stream, const Walk& walk, const PackedBranch* packed,
+                  const float* intercepts, int planes) {
   constexpr int tile_rows = Tile<Staged>::rows;
   if constexpr (Staged) {
     detail::check_cuda(
@@ -82,12 +134,12 @@ void launch_tiles(Stream& stream, const Walk& walk, const float* intercepts, int
       .blocks = static_cast<unsigned>(divide_up(walk.rows, tile_rows) * walk.outputs),
       .threads = block_threads,
       .shared_bytes = Staged ? static_cast<std::size_t>(planes) * tile_rows : 0};
-  detail::launch_chained<sum_tile<Plain, Staged>>(stream, shape, walk, intercepts, planes);
+  detail::launch_chained<sum_tile<Plain, Staged>>(stream, shape, walk, packed, intercepts, planes);
 }
 
 }  // namespace
 
-void DeviceTrees::sum_on_gpu(BinPlanes bins, Index rows, float* sums) const {
+void DeviceTrees::sum_on_gpu(BinPlanes bins, Index rows, float* sums) {
   const Walk walk{.forest = forest(bins),
                   .plain = plain_,
                   .trees = entries(),
@@ -96,11 +148,20 @@ void DeviceTrees::sum_on_gpu(BinPlanes bins, Index rows, float* sums) const {
                   .rows = rows,
                   .margins = sums,
                   .pitch = rows};
-  const auto launch = planes_ <= most_tile_bytes / Tile<true>::rows
-                          ? (plain_ ? launch_tiles<true, true> : launch_tiles<false, true>)
-                          : (plain_ ? launch_tiles<true, false> : launch_tiles<false, false>);
   const Stream::Scope scope(stream_);
-  launch(stream_, walk, intercepts_.data(), planes_);
+  const bool staged = planes_ <= most_tile_bytes / Tile<true>::rows;
+  const bool packs = staged && plain_ && largest_tree_ <= 1 << 16;
+  if (packs && packed_.size() < branches_.size()) {
+    packed_ = Buffer<std::uint32_t>(stream_, branches_.size());
+    pack_branches<<<static_cast<unsigned>(divide_up(packed_.size(), block_threads)), block_threads,
+                    0, detail::cuda_stream(stream_)>>>(
+        branches_.data(), packed_.size(), reinterpret_cast<PackedBranch*>(packed_.data()));
+    detail::check_launch();
+  }
+  const auto launch = staged ? (packs ? launch_tiles<true, true> : launch_tiles<false, true>)
+                             : (plain_ ? launch_tiles<true, false> : launch_tiles<false, false>);
+  launch(stream_, walk, reinterpret_cast<const PackedBranch*>(packed_.data()), intercepts_.data(),
+         planes_);
 }
 
 }  // namespace shardboost

@@ -2,7 +2,7 @@
 
 namespace shardboost {
 
-void DeviceTrees::sum_on_gpu(BinPlanes /*bins*/, Index /*rows*/, float* /*sums*/) const {
+void DeviceTrees::sum_on_gpu(BinPlanes /*bins*/, Index /*rows*/, float* /*sums*/) {
   throw InputError(find_gpus().absence);
 }
 
