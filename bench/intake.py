@@ -23,6 +23,7 @@ import shardboost as sb
 
 COLUMNS = 20
 DEPTH = 6
+TRAINING_ROWS = 20_000
 LINE = "{:<20} {:>9} {:>10} {:>10} {:>6} {:>12} {:>10} {:>6}"
 
 
@@ -68,38 +69,40 @@ KINDS: dict[str, Callable[[np.ndarray], Any]] = {
 }
 
 
-def best_milliseconds(call: Callable[[], Any], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
+def best_milliseconds(call: Callable[[], Any], seconds: float) -> float:
+    times: list[float] = []
+    while not times or sum(times) < seconds:
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
     return 1000 * min(times)
 
 
-def compare(ours: Callable[[], Any], theirs: Callable[[], Any], repeats: int) -> list[str]:
-    mine, other = (best_milliseconds(call, repeats) for call in (ours, theirs))
+def compare(ours: Callable[[], Any], theirs: Callable[[], Any], seconds: float) -> list[str]:
+    mine, other = (best_milliseconds(call, seconds) for call in (ours, theirs))
     return [f"{mine:.2f}", f"{other:.2f}", f"{other / mine:.1f}x"]
 
 
-def measure(table: Any, y: np.ndarray, repeats: int) -> list[str]:
-    # XGBoost bins and predicts compressed columns only after converting them.
-    def readable() -> Any:
-        return table.tocsr() if scipy.sparse.issparse(table) else table
+def for_xgboost(table: Any) -> Any:
+    """It bins and predicts compressed columns only as compressed rows."""
+    return table.tocsr() if scipy.sparse.issparse(table) else table
 
-    def their_bins() -> xgboost.QuantileDMatrix:
-        return xgboost.QuantileDMatrix(readable(), y, enable_categorical=True)
 
-    model = sb.train(table, y, rounds=1, max_depth=DEPTH, devices="cpu")
-    booster = xgboost.train({"max_depth": DEPTH}, their_bins(), 1)
-    return [
-        *compare(partial(sb.Dataset, table, y, max_bin=256), their_bins, repeats),
-        *compare(
-            partial(model.predict, table, devices="cpu"),
-            lambda: booster.inplace_predict(readable()),
-            repeats,
-        ),
-    ]
+def their_bins(table: Any, y: np.ndarray) -> xgboost.QuantileDMatrix:
+    return xgboost.QuantileDMatrix(for_xgboost(table), y, enable_categorical=True)
+
+
+def measure(make: Callable[[np.ndarray], Any], X: np.ndarray, seconds: float) -> list[str]:
+    table, y = make(X), X.sum(axis=1)
+    sample = make(X[:TRAINING_ROWS]), y[:TRAINING_ROWS]
+    model = sb.train(*sample, rounds=1, max_depth=DEPTH, devices="cpu")
+    booster = xgboost.train({"max_depth": DEPTH}, their_bins(*sample), 1)
+    bins = partial(sb.Dataset, table, y, max_bin=256), partial(their_bins, table, y)
+    predictions = (
+        partial(model.predict, table, devices="cpu"),
+        lambda: booster.inplace_predict(for_xgboost(table)),
+    )
+    return [*compare(*bins, seconds), *compare(*predictions, seconds)]
 
 
 def import_milliseconds() -> float:
@@ -114,17 +117,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kinds", nargs="*", default=KINDS, help=", ".join(KINDS))
     parser.add_argument("--rows", type=int, nargs="+", default=[1000, 1_000_000])
-    parser.add_argument("--repeats", type=int, help="the best time counts; default: by the rows")
+    parser.add_argument("--seconds", type=float, default=1, help="to repeat each call for")
     arguments = parser.parse_args()
 
     print(f"import shardboost: {import_milliseconds():.1f} ms after numpy")
     print(LINE.format("ms", "rows", "bin", "XGBoost", "", "predict", "XGBoost", ""))
     for rows in arguments.rows:
         X = np.random.default_rng(0).standard_normal((rows, COLUMNS), np.float32)
-        y = X.sum(axis=1)
-        repeats = arguments.repeats or min(30, max(2, 1_000_000 // rows))
         for kind in arguments.kinds:
-            print(LINE.format(kind, rows, *measure(KINDS[kind](X), y, repeats)), flush=True)
+            print(LINE.format(kind, rows, *measure(KINDS[kind], X, arguments.seconds)), flush=True)
 
 
 if __name__ == "__main__":

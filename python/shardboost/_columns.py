@@ -26,7 +26,7 @@ def as_vector(values: Any, name: str) -> NDArray[Any]:
 
 
 def with_one_axis(values: Any, name: str) -> NDArray[Any]:
-    vector: NDArray[Any] = np.asanyarray(to_host(values))
+    vector: NDArray[Any] = np.asanyarray(_without_dictionary(to_host(values)))
     if vector.dtype.kind in "SU" and not isinstance(values, np.ndarray):
         # Left to itself, numpy would make text of the NaN in ["a", nan].
         vector = np.array(values, dtype=object)
@@ -115,6 +115,16 @@ def loses_digits(values: NDArray[Any]) -> bool:
         return False
     with np.errstate(invalid="ignore"):
         return bool((values.astype(np.float64).astype(values.dtype) != values).any())
+
+
+def _without_dictionary(values: Any) -> Any:
+    """On their way to numpy, pyarrow gives the nulls of a chunked dictionary some other value."""
+    if not type(values).__module__.startswith("pyarrow"):
+        return values
+    if getattr(values, "num_columns", None) == 1:
+        values = values.column(0)
+    kind: Any = getattr(values, "type", None)
+    return values.cast(kind.value_type) if hasattr(kind, "index_type") else values
 
 
 def _unboxed(vector: NDArray[Any], name: str) -> NDArray[Any]:

@@ -66,7 +66,7 @@ class _ProgressLine:
             print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)
 
 
-def _warn(message: str) -> None:
+def warn(message: str) -> None:
     """At the first line outside this package."""
     frame, level = inspect.currentframe(), 1
     while frame is not None and frame.f_globals.get("__package__") == __package__:
@@ -102,7 +102,7 @@ def listening(
     try:
         yield Listeners(
             _log.info,
-            _warn,
+            warn,
             partial(_phase_log.debug, "%s: %.4f s") if timed else None,
             on_round if called else None,
             line.draw if shown else None,

@@ -73,9 +73,8 @@ def _sparse(array: Any, name: str) -> Column:
     rows = np.ascontiguousarray(array.sp_index.to_int_index().indices)
     values = np.ascontiguousarray(array.sp_values, float_type(array.dtype.subtype))
     starts = np.array([0, len(rows)])
-    return Column.from_table(
-        Table.from_compressed(False, len(array), 1, starts, rows, values), name
-    )
+    table = Table.from_compressed(False, False, len(array), 1, starts, rows, values)
+    return Column.from_table(table, name)
 
 
 def _nullable(array: Any, name: str, where: str) -> Column:

@@ -14,6 +14,7 @@ from shardboost._columns import (
     loses_digits,
 )
 from shardboost._gpu_arrays import gpu_table, on_gpu
+from shardboost._listeners import warn
 from shardboost._native import Table
 from shardboost._pandas import is_pandas, series_column
 
@@ -55,7 +56,7 @@ def as_table(
         if hasattr(X, "__arrow_c_stream__"):
             _require_two_axes(getattr(X, "shape", (0, 0)), name)
             return Table.from_arrow(X.__arrow_c_stream__(), only, threads or 0)
-        if hasattr(X, "columns"):
+        if hasattr(X, "columns") or isinstance(X, dict):
             raise TypeError(
                 f"{name} is a kind of table that is not supported ({type(X).__name__}); "
                 "convert it to pandas, polars or pyarrow"
@@ -78,6 +79,8 @@ def _sparse_table(matrix: Any, name: str, to_score: bool) -> Table:
     if matrix.format not in ("csr", "csc"):
         matrix = matrix.tocsc()
     values = as_readable(matrix.data, name)
+    if not to_score and loses_digits(values):
+        warn(f"whole numbers past 2^53 in {name} are rounded, so close ones count as equal")
     return Table.from_compressed(
         matrix.format == "csr",
         to_score,
@@ -95,14 +98,20 @@ def _array_table(X: Any, name: str, only: set[str] | None) -> Table:
         fields = [field for field in array.dtype.names if only is None or field in only]
         return _by_column({field: array[field] for field in fields}, len(array), name, named=True)
     _require_two_axes(array.shape, name)
+    if isinstance(X, list | tuple) and _may_be_changed(array):
+        array = np.array(X, dtype=object)
     # Only a column of its own can say that it was rounded.
     rounded = isinstance(array, np.ma.MaskedArray) and loses_digits(array)
     if array.dtype.kind in NUMERIC_KINDS and not rounded:
         return Table.from_matrix(as_readable(array, name))
-    if array.dtype.kind in "SU" and not isinstance(X, np.ndarray):
-        array = np.array(X, dtype=object)  # So that the numbers beside the text stay numbers
     vectors = {f"f{index}": array[:, index] for index in range(array.shape[1])}
     return _by_column(vectors, len(array), name, named=False)
+
+
+def _may_be_changed(array: NDArray[Any]) -> bool:
+    """From lists, numpy makes text of numbers beside text, and rounds integers beside floats."""
+    kind = array.dtype.kind
+    return kind in "SU" or (kind == "f" and bool((np.abs(array) >= 2.0**53).any()))
 
 
 def _by_column(vectors: dict[str, NDArray[Any]], rows: int, name: str, *, named: bool) -> Table:

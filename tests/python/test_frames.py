@@ -12,6 +12,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import scipy.sparse
 
 import shardboost as sb
 
@@ -287,12 +288,14 @@ LONG = 2**60 + STEP
         pd.DataFrame({"f0": pd.Series(listed(lambda k: 2**60 + k), dtype=object)}),
         pa.table({"f0": pa.array(LONG, mask=GAP)}),
         pa.table({"f0": pa.array(LONG).cast(pa.decimal128(38))}),
+        [[value, 0.5] for value in LONG.tolist()],
+        scipy.sparse.csr_array(LONG.reshape(-1, 1)),
     ],
-    ids=["array", "masked", "nullable", "objects", "arrow", "decimal"],
+    ids=["array", "masked", "nullable", "objects", "arrow", "decimal", "lists", "sparse"],
 )
 def test_long_integers_are_not_merged_in_silence(table: Any) -> None:
     for make in (sb.Dataset, lambda X, y: sb.train(X, y, rounds=1)):
-        with pytest.warns(UserWarning, match=r'past 2\^53 in "f0"'):
+        with pytest.warns(UserWarning, match=r'past 2\^53 in ("f0"|X)'):
             make(table, TARGET)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import shardboost as sb
@@ -67,6 +68,10 @@ def test_text_labels_in_any_container(X: np.ndarray, labels: Any) -> None:
         np.ma.masked_equal(["a", "b", "?", "a"], "?"),
         pd.Series(["a", "b", None, "a"], dtype="string"),
         pd.Series([True, False, None, True], dtype="boolean"),
+        pa.table({"y": pa.array(["a", "b", None, "a"]).dictionary_encode()}),
+        pa.table({"y": pa.array([3, 4, None, 3]).dictionary_encode()})
+        .to_pandas(types_mapper=pd.ArrowDtype)
+        .y,
     ],
 )
 def test_a_missing_label_is_an_error(labels: Any) -> None:
