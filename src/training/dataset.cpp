@@ -2,6 +2,7 @@
 #include <list>
 
 #include "data/choose_devices.hpp"
+#include "data/doubtful_columns.hpp"
 #include "data/gpu_binner.hpp"
 #include "data/long_integers.hpp"
 #include "data/schema_inference.hpp"
@@ -61,6 +62,7 @@ Dataset::Dataset(const LabelledTable& data, const DatasetOptions& options) {
   Binning& binning = contents->binning;
   binning.warn_of_full_dictionaries(options.observer);
   warn_of_long_integers(data.features, options.observer, stream.pool());
+  warn_of_doubtful_columns(data.features, labels, options.observer);
   if (GpuBinner* on_gpu = std::get<Binner>(binning.tables.front()).on_gpu()) {
     on_gpu->keep_bins();
   } else {
