@@ -56,7 +56,7 @@ class Predict : public Command {
       return write(parquet, console, relay, [&](std::string_view block) { relay.keep(block); });
     }
     if (!output_) {
-      if (parquet && isatty(STDOUT_FILENO) == 1) {
+      if (parquet && writes_to_terminal()) {
         throw InputError("Parquet is not for a terminal; name a file with --output");
       }
       return write(parquet, console, relay, [](std::string_view text) { write_stdout(text); });
@@ -68,6 +68,11 @@ class Predict : public Command {
   }
 
  private:
+  /// Open MPI gives its processes a terminal even when its own output goes to a file.
+  [[nodiscard]] bool writes_to_terminal() const {
+    return !output_ && running_.share.peers.alone() && isatty(STDOUT_FILENO) == 1;
+  }
+
   [[nodiscard]] bool writes_parquet() const {
     if (!format_) {
       const std::string ending = lower_case(fs::path(output_.value_or("")).extension().string());
@@ -112,8 +117,8 @@ class Predict : public Command {
 
     ThreadPool pool(running_.host_threads());
     const bool continues = peers.rank() != 0;
-    const bool on_terminal = peers.any(!continues && !output_ && isatty(STDOUT_FILENO) == 1);
-    const CsvStyle style{.printable = on_terminal, .console = &console, .continues = continues};
+    const CsvStyle style{
+        .printable = writes_to_terminal(), .console = &console, .continues = continues};
     const auto writer =
         parquet ? make_parquet_writer(sink, continues) : make_csv_writer(sink, pool, style);
     if (!parquet && !options_.raw) warn_of_formulas(schema.classes, console);
