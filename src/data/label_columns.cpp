@@ -70,6 +70,7 @@ void ColumnSharer::keep(std::vector<T> values, Column& column) {
 }
 
 const Column& ColumnSharer::share(const Column& own, std::string_view role) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a dictionary can be large.
   if (part_.peers().alone()) return own;
   const Cells cells(own, part_.own().size(), role, source_);
   Column& column = columns_.emplace_back(own);

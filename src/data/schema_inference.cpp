@@ -101,6 +101,7 @@ void require_same_columns(const LabelledTable& data, const Peers& peers) {
 
 bool has_any_value(const Column& column, Index rows) {
   std::vector<double> entries;
+  entries.reserve(column.categories.size());
   for (const std::string& entry : column.categories) entries.push_back(entry.empty() ? NAN : 0);
   const NumberReader values(Cells(column, rows, "column", CellError::Source::data), entries);
   for (Index row = 0; row < rows; ++row) {
@@ -112,6 +113,7 @@ bool has_any_value(const Column& column, Index rows) {
 /// Processes may disagree on a column of which some have only missing values, or no rows.
 std::vector<bool> find_text_columns(const Table& table, const Peers& peers) {
   std::vector<int> votes;
+  votes.reserve(table.columns.size());
   for (const Column& column : table.columns) votes.push_back(column.type == ColumnType::category);
   peers.all_reduce(votes, ReduceOp::sum);
   std::vector<bool> is_text;

@@ -9,7 +9,7 @@
 namespace shardboost {
 namespace {
 
-std::string given_or_not(bool given) { return given ? "given" : "not given"; }
+const char* given_or_not(bool given) { return given ? "given" : "not given"; }
 
 template <class T>
 std::string value_or_not_given(const std::optional<T>& value) {
