@@ -20,6 +20,17 @@ def job(build: Path) -> Path:
 
 
 @pytest.fixture(scope="session")
+def command(build: Path) -> Path:
+    return (build / "cli/shardboost").absolute()
+
+
+@pytest.fixture(scope="session")
+def as_separate_hosts() -> list[str]:
+    """Gives each rank a host of its own in NCCL's eyes, so that one GPU can play them all."""
+    return ["sh", "-c", 'NCCL_HOSTID="host$OMPI_COMM_WORLD_RANK$PMI_RANK" exec "$@"', "sh"]
+
+
+@pytest.fixture(scope="session")
 def run() -> Callable[..., subprocess.CompletedProcess[str]]:
     """Runs a command with more environment variables. One that hangs fails the test."""
 

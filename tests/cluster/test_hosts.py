@@ -1,15 +1,17 @@
 """Jobs across two hosts, which are network namespaces joined by a virtual cable."""
 
+import json
 import os
 import re
 import shutil
 import signal
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 pytestmark = pytest.mark.usefixtures("mpi_settings")
@@ -46,6 +48,9 @@ class Hosts:
 
     def cut(self) -> None:
         ip("-n", self.spaces[1], "link", "set", "cable", "down")
+
+    def mend(self) -> None:
+        ip("-n", self.spaces[1], "link", "set", "cable", "up")
 
     def processes(self) -> set[int]:
         return {int(pid) for space in self.spaces for pid in ip("netns", "pids", space).split()}
@@ -104,23 +109,49 @@ def test_rows_go_by_node_and_then_by_gpu(hosts: Hosts, job: Path) -> None:
     ]
 
 
+def wait_until(condition: Callable[[], bool], failure: str) -> None:
+    for _ in range(3000):
+        if condition():
+            return
+        time.sleep(0.02)
+    pytest.fail(failure)
+
+
+def is_rank(process: int) -> bool:
+    with suppress(OSError):
+        return Path(f"/proc/{process}/comm").read_text() == "shardboost\n"
+    return False
+
+
 @pytest.mark.parametrize("fault", ["kill", "freeze", "cut"])
-def test_every_rank_ends_after_a_fault(hosts: Hosts, job: Path, fault: str) -> None:
-    with hosts.launch(2, job, "for-ever") as launcher:
+def test_every_rank_ends_after_a_fault_and_the_run_resumes(
+    hosts: Hosts, command: Path, tmp_path: Path, fault: str
+) -> None:
+    data, model, state = (tmp_path / name for name in ("data.csv", "model.json", "state"))
+    values = np.random.default_rng(0).normal(size=(2000, 4))
+    np.savetxt(data, values, delimiter=",", header="a,b,c,y", comments="", fmt="%.4f")
+    train = [command, "train", data, "--target", "y", "--model", model, "--max-depth", 2]
+    saving = [*train, "--devices", "cpu", "--checkpoint", state, "--checkpoint-seconds", 0]
+
+    with hosts.launch(2, *saving, "--rounds", 1_000_000) as launcher:
         assert launcher.stdout is not None
-        ranks = [int(launcher.stdout.readline().removeprefix("running ")) for _ in range(2)]
+        wait_until(state.exists, "no checkpoint was saved")
+        ranks = set(filter(is_rank, hosts.processes()))
+        assert len(ranks) == 2
         if fault == "cut":
             hosts.cut()
         else:
-            os.kill(ranks[1], signal.SIGKILL if fault == "kill" else signal.SIGSTOP)
+            os.kill(max(ranks), signal.SIGKILL if fault == "kill" else signal.SIGSTOP)
+        causes = re.compile("SHARDBOOST_TIMEOUT|signal 9|MPI failed")
+        assert any(map(causes.search, launcher.stdout))
+        wait_until(lambda: hosts.processes().isdisjoint(ranks), "a rank outlived the job")
+    assert not model.exists()
 
-        cause = next(
-            filter(re.compile("SHARDBOOST_TIMEOUT|signal 9|MPI failed").search, launcher.stdout),
-            None,
-        )
-        assert cause is not None
-        for _ in range(600):
-            if hosts.processes().isdisjoint(ranks):
-                return
-            time.sleep(0.1)
-        pytest.fail("a rank outlived the job")
+    saved = len(json.loads(state.read_text().partition("\n")[0])["score_bits"])
+    hosts.mend()
+    with hosts.launch(3, *saving, "--rounds", saved + 3) as launcher:
+        output, _ = launcher.communicate()
+    assert f"resuming after round {saved}\n" in output
+    resumed = model.read_bytes()
+    subprocess.run(list(map(str, [*train, "--quiet", "--rounds", saved + 3])), check=True)
+    assert resumed == model.read_bytes()

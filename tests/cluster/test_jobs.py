@@ -13,9 +13,6 @@ pytestmark = pytest.mark.usefixtures("mpi_settings")
 
 Run = Callable[..., CompletedProcess[str]]
 
-# Gives each rank a host of its own in NCCL's eyes, so that one GPU can play them all.
-AS_SEPARATE_HOSTS = ["sh", "-c", 'NCCL_HOSTID="host$OMPI_COMM_WORLD_RANK$PMI_RANK" exec "$@"', "sh"]
-
 
 def collective_tests(build: Path, prefix: str = "Cpu") -> list[object]:
     return [
@@ -47,8 +44,10 @@ def test_collectives_under_mpich(run: Run, build: Path, mpich_module: Path) -> N
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("ranks", [2, 4])
-def test_collectives_over_nccl(run: Run, build: Path, ranks: int) -> None:
-    command = ["mpirun", "-n", ranks, *AS_SEPARATE_HOSTS, *collective_tests(build, "Gpu")]
+def test_collectives_over_nccl(
+    run: Run, build: Path, as_separate_hosts: list[str], ranks: int
+) -> None:
+    command = ["mpirun", "-n", ranks, *as_separate_hosts, *collective_tests(build, "Gpu")]
     result = run(*command, NCCL_SOCKET_IFNAME="lo", NCCL_DEBUG="VERSION")
     assert_passed(result, ranks)
     assert "NCCL version" in result.stdout
@@ -62,15 +61,19 @@ def test_processes_that_share_a_gpu_do_without_nccl(run: Run, build: Path) -> No
 
 
 @pytest.mark.gpu
-def test_an_exception_reaches_ranks_that_use_nccl(run: Run, job: Path) -> None:
-    command = ["mpirun", "-n", 2, *AS_SEPARATE_HOSTS, job, "throw"]
+def test_an_exception_reaches_ranks_that_use_nccl(
+    run: Run, job: Path, as_separate_hosts: list[str]
+) -> None:
+    command = ["mpirun", "-n", 2, *as_separate_hosts, job, "throw"]
     result = run(*command, NCCL_SOCKET_IFNAME="lo", JOB_DEVICES="cuda:0")
     assert re.search(r"input error: rank 1 on \S+: bad label", result.stdout)
 
 
 @pytest.mark.gpu
-def test_a_rank_that_freezes_among_nccl_transfers_ends_the_job(job: Path) -> None:
-    command = ["timeout", "60", "mpirun", "-n", "2", *AS_SEPARATE_HOSTS, str(job), "for-ever"]
+def test_a_rank_that_freezes_among_nccl_transfers_ends_the_job(
+    job: Path, as_separate_hosts: list[str]
+) -> None:
+    command = ["timeout", "60", "mpirun", "-n", "2", *as_separate_hosts, str(job), "for-ever"]
     settings = {"NCCL_SOCKET_IFNAME": "lo", "JOB_DEVICES": "cuda:0", "SHARDBOOST_TIMEOUT": "5"}
     with Popen(command, env=os.environ | settings, stdout=PIPE, stderr=PIPE, text=True) as launcher:
         assert launcher.stdout is not None
