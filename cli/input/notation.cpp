@@ -17,7 +17,7 @@ std::string_view take_group_mark(TextScanner& scanner, std::string_view own) {
 std::optional<std::string> in_plain_form(std::string_view text, DecimalMark mark) {
   const std::string_view group_mark = mark == DecimalMark::comma ? "." : ",";
   TextScanner scanner(text);
-  std::string plain(scanner.take({"-", "+"}));
+  std::string plain(scanner.took({"\u2212"}) ? "-" : scanner.take({"-", "+"}));
   const std::string_view first = scanner.digits();
   plain += first;
   if (!first.empty() && first.size() <= 3 && first.front() != '0') {

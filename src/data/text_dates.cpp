@@ -154,7 +154,8 @@ std::optional<double> parse_date(std::string_view text, DateOrder order) {
 }
 
 std::optional<double> parse_time(std::string_view text) {
-  if (text.find(':') > 2) return {};
+  // `08:00-09:00` is a span of hours far more often than a time in a zone.
+  if (text.find(':') > 2 || text.find('-') != std::string_view::npos) return {};
   TextScanner scanner(text);
   const auto clock = scan_clock(scanner);
   return clock ? std::optional(seconds_of(*clock)) : std::nullopt;

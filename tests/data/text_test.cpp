@@ -72,7 +72,7 @@ TEST(TextDates, GuessNothing) {
   for (const char* text : {"", "2024", "1.2.3", "10.0.0.1", "555-12-3456", "3 Mars bars"}) {
     EXPECT_FALSE(parse_date(text) || resembles_date(text)) << text;
   }
-  for (const char* text : {"7", "16:9", "12:60", "13:00 PM", "1:30 hours"}) {
+  for (const char* text : {"7", "16:9", "12:60", "13:00 PM", "1:30 hours", "08:00-09:00"}) {
     EXPECT_FALSE(parse_time(text)) << text;
   }
 }
