@@ -95,7 +95,7 @@ def test_tour(programs: Path, devices: str) -> None:
     ]
 
 
-@pytest.mark.parametrize("name", ["runtime.md", "distributed.md"])
+@pytest.mark.parametrize("name", ["runtime.md", "communicator.md"])
 def test_the_manual_quotes_the_examples(name: str) -> None:
     page = (ROOT / "docs" / name).read_text("utf-8")
     sources = "".join(path.read_text("utf-8") for path in (ROOT / "examples").glob("*.*"))
