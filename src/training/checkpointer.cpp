@@ -59,9 +59,9 @@ std::optional<Model> Checkpointer::resume(Course& course) {
       throw InputError("its scores do not match its trees");
     }
   } catch (const InputError& error) {
-    throw InputError(fmt::format(
-        "cannot resume from {}: {}; to start afresh, remove it or name another checkpoint",
-        quote(file_.path.string()), error.what()));
+    throw InputError(
+        fmt::format("cannot resume from {}: {}; to start afresh, name another checkpoint",
+                    quote(file_.path.string()), error.what()));
   }
 
   saved_rounds_ = static_cast<int>(saved.scores.size());
