@@ -1,6 +1,7 @@
 #include "data/gpu_binner.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <mutex>
 
@@ -20,7 +21,7 @@ void list_categories(const GpuColumn& source, std::vector<double>& numbers,
   std::vector<Real> named;
   for (const std::string& category : source.feature.categories) {
     const std::optional<Real> number = parse_number<Real>(boolean_as_number(category));
-    if (number && *number == *number) named.push_back(*number);
+    if (number && !std::isnan(*number)) named.push_back(*number);
   }
   std::sort(named.begin(), named.end());
   const Column column{.name = source.column.name,
