@@ -216,6 +216,7 @@ LabelledFiles TableReader::sparse_for_training(DataFiles& files, ColumnRoles rol
 
 LabelledFiles TableReader::sparse_for_validation(DataFiles& files, const LabelledTable& training) {
   std::vector<std::string> names;
+  names.reserve(training.features.columns.size());
   for (const Column& column : training.features.columns) names.push_back(column.name);
   SparseFeatures features(std::move(names), /*named=*/true, options_.first_index);
   LabelledFiles validation = read_labelled(
