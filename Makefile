@@ -7,7 +7,7 @@ CMAKE_ARGS ?=
 BENCH_ARGS ?=
 
 ifeq ($(shell nvidia-smi -L >/dev/null 2>&1 && echo found),found)
-export CUDAARCHS ?= native
+configure: export CUDAARCHS ?= native
 endif
 
 BUILD := build/$(PRESET)
@@ -15,10 +15,10 @@ BIN := .venv/bin
 # The package test installs from here.
 export SHARDBOOST_BUILD := $(abspath $(BUILD))
 COMPILE := cmake --build $(BUILD) --parallel $(JOBS) --target
-CTEST := ctest --test-dir $(BUILD) --verbose --no-tests=error --tests-regex
+CTEST := ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error --tests-regex
 SITE_PACKAGES = $(shell $(BIN)/python -c "import sysconfig; print(sysconfig.get_path('platlib'))")
 
-.PHONY: all configure demo test test-cpu test-gpu build-tests bench lint format install clean
+.PHONY: all configure demo test test-cpu test-gpu build-tests wheel test-wheel bench lint format install clean
 .NOTPARALLEL:
 
 all: configure
@@ -44,6 +44,16 @@ test-gpu: build-tests
 
 build-tests: all .venv/test.installed
 	$(COMPILE) shardboost_tests
+
+# For other machines, so with no MPI module: it would fit only this machine's MPI.
+wheel: .venv/wheel.installed
+	rm -rf build/wheel dist/shardboost-*.whl
+	CMAKE_ARGS="$(CMAKE_ARGS)" CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(BIN)/pip wheel . --wheel-dir dist \
+	  --no-deps --no-build-isolation -C build-dir=build/wheel \
+	  -C cmake.define.CMAKE_DISABLE_FIND_PACKAGE_MPI=ON
+
+test-wheel: wheel .venv/test.installed
+	$(BIN)/pytest tests/package/check_wheel.py
 
 bench: all .venv/bench.installed
 	$(BIN)/python bench/run.py $(BENCH_ARGS)

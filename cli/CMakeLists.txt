@@ -1,4 +1,5 @@
 shardboost_glob_sources(sources .)
+shardboost_unite_untuned(sources cli)
 add_executable(shardboost_cli ${sources})
 set_target_properties(shardboost_cli PROPERTIES OUTPUT_NAME shardboost)
 target_include_directories(shardboost_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -6,6 +6,7 @@ execute_process(
 find_package(nanobind CONFIG REQUIRED)
 
 shardboost_glob_sources(sources native)
+shardboost_unite_untuned(sources python)
 # NOMINSIZE: the linker may pick this target's copy of an inline function for the engine too.
 nanobind_add_module(shardboost_python NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 set_target_properties(shardboost_python PROPERTIES OUTPUT_NAME _native)

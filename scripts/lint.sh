@@ -23,6 +23,14 @@ mypy
 # clang-tidy reads the CPU-only build, in which write-once kernels are plain C++. That build
 # does not give the all-reduce benchmark its mpi.h.
 cmake --preset cpu --log-level=WARNING >/dev/null
-cpp_files -name '*.cpp' -not -path '*/cuda/*' -not -path ./bench/runtime/all_reduce.cpp |
-  xargs -0 -n 1 -P "$2" clang-tidy -p build/cpu --quiet
+
+# Most files are read through the unity files, which include them: headers are most of the work.
+mapfile -t units < <(find build/cpu -path '*/unity/*.cpp')
+{
+  printf '%s\0' "${units[@]}"
+  cpp_files -name '*.cpp' -not -path '*/cuda/*' -not -path ./bench/runtime/all_reduce.cpp |
+    while IFS= read -rd '' file; do
+      grep -qF "${file#.}\"" "${units[@]}" || printf '%s\0' "$file"
+    done
+} | xargs -0 -n 1 -P "$2" clang-tidy -p build/cpu --quiet
 echo "Lint passed."

@@ -1,18 +1,25 @@
-shardboost_glob_sources(sources support runtime data objective metric model tree training report)
-
 # TSan runs only the tests with these words in their names, so it builds only their files.
 set(threaded_words Thread Shard Communicator Determinism)
-if(SHARDBOOST_SANITIZE STREQUAL thread)
+function(keep_threaded_tests variable)
   list(JOIN threaded_words | any_word)
-  foreach(source IN LISTS sources)
+  foreach(source IN LISTS ${variable})
     file(READ ${source} text)
     if(source MATCHES "_test\\." AND NOT text MATCHES "TEST[A-Z_]*\\([^)]*(${any_word})")
-      list(REMOVE_ITEM sources ${source})
+      list(REMOVE_ITEM ${variable} ${source})
     endif()
   endforeach()
-endif()
+  return(PROPAGATE ${variable})
+endfunction()
 
-add_executable(shardboost_tests ${sources})
+add_executable(shardboost_tests)
+foreach(folder support runtime data objective metric model tree training report)
+  shardboost_glob_sources(sources ${folder})
+  if(SHARDBOOST_SANITIZE STREQUAL thread)
+    keep_threaded_tests(sources)
+  endif()
+  shardboost_unite(sources ${folder})
+  target_sources(shardboost_tests PRIVATE ${sources})
+endforeach()
 target_include_directories(shardboost_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(shardboost_tests PRIVATE
   shardboost::shardboost GTest::gmock_main fmt::fmt-header-only nlohmann_json::nlohmann_json)
@@ -27,13 +34,24 @@ target_link_libraries(shardboost_test_job PRIVATE
   shardboost::runtime GTest::gtest fmt::fmt-header-only)
 add_dependencies(shardboost_tests shardboost_test_job)
 
+# Most tests keep one core busy, so CTest gets them in parts that it can run side by side.
+function(add_test_parts name parts filter)
+  foreach(part RANGE 1 ${parts})
+    math(EXPR index "${part} - 1")
+    add_test(NAME ${name}.${part} COMMAND shardboost_tests --gtest_brief=1 --gtest_filter=${filter})
+    set_tests_properties(${name}.${part} PROPERTIES
+      ENVIRONMENT "GTEST_TOTAL_SHARDS=${parts};GTEST_SHARD_INDEX=${index}")
+  endforeach()
+endfunction()
+
 set(gpu_tests "Gpu*:*/Gpu*")
-list(JOIN threaded_words "*:*" threaded_tests)
-set(run shardboost_tests --gtest_brief=1)
-add_test(NAME cpu COMMAND ${run} --gtest_filter=-${gpu_tests})
-add_test(NAME gpu COMMAND ${run} --gtest_filter=${gpu_tests})
 if(SHARDBOOST_SANITIZE STREQUAL thread)
-  add_test(NAME threaded COMMAND ${run} --gtest_filter=*${threaded_tests}*-${gpu_tests})
+  list(JOIN threaded_words "*:*" threaded_tests)
+  # The first setting of the determinism tests is one thread.
+  add_test_parts(cpu 7 "*${threaded_tests}*-${gpu_tests}:Cpu/Determinism.*/0")
+else()
+  add_test_parts(cpu 7 "-${gpu_tests}")
+  add_test_parts(gpu 1 "${gpu_tests}")
 endif()
 
 add_subdirectory(fuzz)
