@@ -22,7 +22,7 @@ namespace {
 
 using Array = std::shared_ptr<arrow::Array>;
 using Chunks = std::shared_ptr<arrow::ChunkedArray>;
-using Type = std::shared_ptr<arrow::DataType>;
+using SharedType = std::shared_ptr<arrow::DataType>;
 
 // A row group stays in memory until it is whole, which it is at either limit.
 constexpr Index values_per_group = 1 << 22;
@@ -87,14 +87,14 @@ Array to_array(const Labels& labels, Index rows) {
 }
 
 /// A dictionary's indices must have room for the words of all batches, not only of the first.
-Type stored_type(const Type& type) {
+SharedType stored_type(const SharedType& type) {
   if (type->id() != arrow::Type::DICTIONARY) return type;
   const auto& coded = static_cast<const arrow::DictionaryType&>(*type);
   return arrow::dictionary(arrow::int32(), coded.value_type(), coded.ordered());
 }
 
 /// The same for all of Arrow's layouts of the same values.
-Type value_type(const Type& type) {
+SharedType value_type(const SharedType& type) {
   if (type->id() == arrow::Type::DICTIONARY) {
     return value_type(static_cast<const arrow::DictionaryType&>(*type).value_type());
   }

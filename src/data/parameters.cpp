@@ -41,7 +41,7 @@ T value_of(const Setting<T>& field) {
 }
 
 /// A row of the table: what users see of a parameter, and the way to its field.
-struct Entry {
+struct ParameterEntry {
   ParameterInfo info;
   /// Whether the text was an allowed value.
   std::function<bool(Parameters&, std::string_view)> set;
@@ -50,8 +50,8 @@ struct Entry {
   std::function<bool(const Parameters&)> is_default;
 
   template <class Field, class Kind>
-  Entry(std::string_view name, std::vector<std::string_view> aliases, Field Parameters::* field,
-        Kind kind, std::string_view help)
+  ParameterEntry(std::string_view name, std::vector<std::string_view> aliases,
+                 Field Parameters::* field, Kind kind, std::string_view help)
       : info{name, std::move(aliases), Kind::type, std::string(kind.words()), help},
         set([=](Parameters& parameters, std::string_view text) {
           const auto value = Kind::parse(trimmed(text));
@@ -74,10 +74,10 @@ struct Entry {
         }) {}
 };
 
-const std::vector<Entry>& entries() {
+const std::vector<ParameterEntry>& entries() {
   using P = Parameters;
   // clang-format off
-  static const std::vector<Entry> table{
+  static const std::vector<ParameterEntry> table{
       {"objective", {}, &P::objective, Choice<Objective, objective_names>{},
        "The loss to minimise. Unset, the target decides."},
       {"metric", {"eval_metric"}, &P::metric, MetricList{},
@@ -142,9 +142,9 @@ const std::vector<Entry>& entries() {
   return table;
 }
 
-const Entry& entry_named(std::string_view name) {
+const ParameterEntry& entry_named(std::string_view name) {
   std::vector<std::string> known;
-  for (const Entry& entry : entries()) {
+  for (const ParameterEntry& entry : entries()) {
     const auto& aliases = entry.info.aliases;
     if (entry.info.name == name || std::ranges::count(aliases, name) != 0) return entry;
     known.emplace_back(entry.info.name);
@@ -158,7 +158,7 @@ const Entry& entry_named(std::string_view name) {
 std::string_view name(Objective objective) { return traits(objective).name; }
 
 void Parameters::set(std::string_view name, std::string_view value) {
-  const Entry& entry = entry_named(name);
+  const ParameterEntry& entry = entry_named(name);
   if (!entry.set(*this, value)) {
     throw InputError(fmt::format("{} must be {}, not {}", name, entry.info.range, quote(value)));
   }
@@ -169,7 +169,7 @@ std::optional<std::string> Parameters::get(std::string_view name) const {
 }
 
 bool Parameters::is_given(std::string_view name) const {
-  const Entry& entry = entry_named(name);
+  const ParameterEntry& entry = entry_named(name);
   return entry.get(*this) && !entry.is_default(*this);
 }
 
@@ -177,7 +177,7 @@ Parameters Parameters::for_model() const {
   Parameters kept = *this;
   kept.custom_objective = nullptr;
   kept.custom_metrics.clear();
-  for (const Entry& entry : entries()) {
+  for (const ParameterEntry& entry : entries()) {
     if (entry.is_default(kept)) entry.set(kept, entry.get(kept).value_or(""));
   }
   return kept;
@@ -190,7 +190,7 @@ void Parameters::validate() const {
   }
   // A field is valid if `set` would take it, so the two cannot disagree.
   Parameters scratch;
-  for (const Entry& entry : entries()) {
+  for (const ParameterEntry& entry : entries()) {
     if (const auto value = entry.get(*this)) scratch.set(entry.info.name, *value);
   }
 }
@@ -198,7 +198,7 @@ void Parameters::validate() const {
 const std::vector<ParameterInfo>& parameter_table() {
   static const std::vector<ParameterInfo> table = [] {
     std::vector<ParameterInfo> infos;
-    for (const Entry& entry : entries()) infos.push_back(entry.info);
+    for (const ParameterEntry& entry : entries()) infos.push_back(entry.info);
     return infos;
   }();
   return table;

@@ -12,7 +12,7 @@
 namespace shardboost::shap {
 namespace {
 
-Span<const Tree> trees_of(const Model& model, Range rounds) {
+Span<const Tree> chosen_trees(const Model& model, Range rounds) {
   return Span<const Tree>(model.trees)
       .subspan(rounds.begin * model.outputs(), rounds.size() * model.outputs());
 }
@@ -160,7 +160,7 @@ PreparedForest::PreparedForest(const Model& model, Range rounds, BinnedTrees bin
       sets(std::move(binned.sets)),
       feature_slots(features(), no_slot),
       biases(model.intercepts.begin(), model.intercepts.end()) {
-  const Span<const Tree> chosen = trees_of(model, rounds);
+  const Span<const Tree> chosen = chosen_trees(model, rounds);
   const int exponent = leaf_exponent(chosen);
   Builder builder(*this, std::ldexp(1.0, -exponent));
   splits.reserve(binned.branches.size() / 2);
