@@ -30,6 +30,10 @@ function(shardboost_unite variable name)
       list(APPEND units ${unit})
     endif()
   endforeach()
+  if(SHARDBOOST_SANITIZE AND units)
+    # Instrumented code compiles faster at -Og than at -O1, or even at -O0.
+    set_source_files_properties(${units} PROPERTIES COMPILE_OPTIONS -Og)
+  endif()
   set(${variable} ${units} PARENT_SCOPE)
 endfunction()
 
