@@ -159,6 +159,7 @@ LabelledTable join_labels(const Table& features, const HeldColumn& target,
 std::optional<std::vector<std::string>> column_names(const LabelledTable& data) {
   if (!data.features.named) return std::nullopt;
   std::vector<std::string> names;
+  names.reserve(data.features.columns.size());
   for (const Column& column : data.features.columns) names.push_back(column.name);
   return names;
 }

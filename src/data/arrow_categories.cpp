@@ -112,15 +112,15 @@ ImportedColumn decode_dictionaries(const ArrowColumn& source, ChunkEncoder encod
       encode(ArrowChunk(*dictionary), words, entries.data());
     }
     for (Index row = 0; row < chunk.rows(); ++row) {
-      const auto position = static_cast<std::size_t>(chunk.at<Position>(row));
+      const auto position = chunk.at<Position>(row);
       if (chunk.is_null(row)) {
         codes[row] = -1;
-      } else if (position < entries.size()) {
-        codes[row] = entries[position];
+      } else if (std::cmp_greater_equal(position, 0) && std::cmp_less(position, entries.size())) {
+        codes[row] = entries[static_cast<std::make_unsigned_t<Position>>(position)];
       } else {
         throw InputError(
             fmt::format("the column {} is damaged: it has the code {}, but only {} categories",
-                        quote(source.name), chunk.at<Position>(row), entries.size()));
+                        quote(source.name), position, entries.size()));
       }
     }
   };

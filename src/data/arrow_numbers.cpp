@@ -37,7 +37,7 @@ ImportedColumn import_plain(const ArrowColumn& source, ColumnType type) {
     ImportedColumn imported = convert_to_reals<std::conditional_t<fits_float<T>, float, double>>(
         source, [&](const ArrowChunk& chunk, Index row) {
           const T value = chunk.at<T>(row);
-          if constexpr (std::is_integral_v<T>) rounded |= is_rounded(value) && !chunk.is_null(row);
+          if constexpr (LongInteger<T>) rounded |= is_rounded(value) && !chunk.is_null(row);
           return value;
         });
     imported.column.rounded = rounded;
@@ -128,9 +128,9 @@ class DecimalDigits {
     std::string digits = "0";
     for (auto rest = limbs_; rest != decltype(rest){};) {
       std::uint64_t remainder = 0;
-      for (auto limb = rest.rbegin(); limb != rest.rend(); ++limb) {
-        remainder = remainder << 32 | *limb;
-        *limb = static_cast<std::uint32_t>(remainder / billion);
+      for (std::size_t limb = rest.size(); limb-- > 0;) {
+        remainder = remainder << 32 | rest[limb];
+        rest[limb] = static_cast<std::uint32_t>(remainder / billion);
         remainder %= billion;
       }
       digits.insert(1, std::to_string(billion + remainder), 1);

@@ -12,8 +12,11 @@
 
 namespace shardboost {
 
+template <class T>
+concept LongInteger = std::integral<T> && sizeof(T) == sizeof(std::uint64_t);
+
 /// Whether a double cannot hold the number.
-template <std::integral T>
+template <LongInteger T>
 constexpr bool is_rounded(T number) {
   const auto bits = static_cast<std::uint64_t>(number);
   const std::uint64_t size = std::cmp_less(number, 0) ? -bits : bits;

@@ -22,7 +22,7 @@ class ArrowImport : public ::testing::Test {
   /// Each batch has two rows, from its offset in a column that itself starts at the second value.
   ArrowArrayStream stream(std::vector<Index> batch_offsets) {
     offsets_ = std::move(batch_offsets);
-    ++held_;
+    ++held;
     return {.get_schema = get_schema,
             .get_next = get_next,
             .get_last_error = [](ArrowArrayStream*) { return "the disk is gone"; },
@@ -38,10 +38,10 @@ class ArrowImport : public ::testing::Test {
     return values;
   }
 
-  std::array<std::int32_t, 10> values_{0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
-  std::array<const void*, 2> buffers_{nullptr, values_.data()};
-  ArrowSchema field_ = described("i", "x");
-  int held_ = 0;
+  std::array<std::int32_t, 10> cells{0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
+  std::array<const void*, 2> buffers{nullptr, cells.data()};
+  ArrowSchema field = described("i", "x");
+  int held = 0;
 
  private:
   static ArrowSchema described(const char* format, const char* name) {
@@ -53,7 +53,7 @@ class ArrowImport : public ::testing::Test {
 
   template <class T>
   static void release(T* structure) {
-    --static_cast<ArrowImport*>(structure->private_data)->held_;
+    --static_cast<ArrowImport*>(structure->private_data)->held;
     structure->release = nullptr;
   }
 
@@ -63,7 +63,7 @@ class ArrowImport : public ::testing::Test {
     structure->children = children;
     structure->release = release<T>;
     structure->private_data = this;
-    ++held_;
+    ++held;
     return 0;
   }
 
@@ -83,8 +83,8 @@ class ArrowImport : public ::testing::Test {
     return batch->offset < 0 ? EIO : self.hand_out(batch, &self.column_address_);
   }
 
-  ArrowArray column_{9, -1, 1, 2, 0, buffers_.data(), nullptr, nullptr, nullptr, nullptr};
-  ArrowSchema* field_address_ = &field_;
+  ArrowArray column_{9, -1, 1, 2, 0, buffers.data(), nullptr, nullptr, nullptr, nullptr};
+  ArrowSchema* field_address_ = &field;
   ArrowArray* column_address_ = &column_;
   std::vector<Index> offsets_;
   std::size_t next_ = 0;
@@ -93,35 +93,35 @@ class ArrowImport : public ::testing::Test {
 TEST_F(ArrowImport, ViewsChunksThatLieEndToEndAndHoldsThem) {
   ArrowArrayStream source = stream({1, 3});
   Table table = import_arrow(source);
-  EXPECT_EQ(table.columns.at(0).data, &values_[2]);
+  EXPECT_EQ(table.columns.at(0).data, &cells[2]);
   EXPECT_THAT(values_of(table), ::testing::ElementsAre(2, 3, 4, 5));
-  EXPECT_EQ(held_, 2);
+  EXPECT_EQ(held, 2);
   table = {};
-  EXPECT_EQ(held_, 0);
+  EXPECT_EQ(held, 0);
   EXPECT_THAT(refusal([&] { return import_arrow(source); }), ::testing::HasSubstr("already"));
 }
 
 TEST_F(ArrowImport, LetsGoOfWhatItHasCopied) {
   const std::array<std::uint8_t, 2> valid{0b1111'1001, 0b10};
-  buffers_[0] = valid.data();
+  buffers[0] = valid.data();
   ArrowArrayStream source = stream({7, 1});
   const Table table = import_arrow(source);
   EXPECT_THAT(values_of(table),
               ::testing::ElementsAre(::testing::IsNan(), 9, ::testing::IsNan(), 3));
-  EXPECT_EQ(held_, 0);
+  EXPECT_EQ(held, 0);
 }
 
 TEST_F(ArrowImport, ReleasesEverythingIfTheStreamFails) {
   ArrowArrayStream source = stream({0, -1});
   EXPECT_THAT(refusal([&] { return import_arrow(source); }), ::testing::HasSubstr("disk is gone"));
-  EXPECT_EQ(held_, 0);
+  EXPECT_EQ(held, 0);
 }
 
 TEST_F(ArrowImport, ReleasesEverythingIfATypeIsRefused) {
-  field_.format = "+l";
+  field.format = "+l";
   ArrowArrayStream source = stream({0});
   EXPECT_THAT(refusal([&] { return import_arrow(source); }), ::testing::HasSubstr("\"x\""));
-  EXPECT_EQ(held_, 0);
+  EXPECT_EQ(held, 0);
 }
 
 static_assert(!is_rounded(std::int64_t{1} << 53) && is_rounded((std::int64_t{1} << 53) + 1));
