@@ -106,6 +106,9 @@ def test_the_examples_for_a_gpu_run(example: str) -> None:
 @pytest.mark.usefixtures("mpi_settings")
 @pytest.mark.parametrize("example", UNDER_MPIRUN)
 def test_the_examples_for_a_cluster_run(example: str) -> None:
+    Path("events").mkdir()
+    for rank, rows in enumerate(np.random.default_rng(0).normal(size=(2, 50, 3))):
+        pd.DataFrame(rows, columns=["a", "b", "y"]).to_parquet(f"events/part-{rank}.parquet")
     subprocess.run(["mpirun", "-n", "2", sys.executable, "-c", example], check=True, timeout=300)
 
 

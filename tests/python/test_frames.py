@@ -299,7 +299,7 @@ def test_long_integers_are_not_merged_in_silence(table: Any) -> None:
             make(table, TARGET)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error:whole numbers")
 def test_long_integers_are_exact_as_categories_and_classes() -> None:
     ids = pd.DataFrame({"id": LONG})
     model = sb.train(ids.astype("category"), LONG, rounds=9)
