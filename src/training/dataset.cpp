@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstring>
 #include <list>
 
@@ -46,7 +47,11 @@ LabelledTable copy_labels(LabelledTable data, ThreadPool& pool) {
 
 Dataset::Dataset(const LabelledTable& data, const DatasetOptions& options) {
   Parameters{.max_bin = options.max_bin}.validate();
-  const DeviceSet host = DeviceSet::cpu(host_threads(options.resources));
+  // On a busy machine, starting and joining a thread takes longer than a small table does.
+  constexpr Index cells_worth_a_thread = Index{1} << 15;
+  const Index cells = data.features.rows * std::ssize(data.features.columns);
+  const DeviceSet host = DeviceSet::cpu(static_cast<int>(
+      std::clamp<Index>(cells / cells_worth_a_thread, 1, host_threads(options.resources))));
   Stream& stream = host.stream(ShardId(0));
   // Each run checks the target against its own objective; this one takes any numbers.
   const bool text = data.target.type == ColumnType::category;
