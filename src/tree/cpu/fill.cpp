@@ -81,7 +81,7 @@ void unstack(Span<const Tile> tiles, Index height, GradientSum* joint, GradientS
         const GradientSum* from = joint + (bin * height + rest) * tile_lanes;
         for (int lane = 0; lane < tile_lanes; ++lane) sums[lane] += from[lane];
       }
-      std::copy_n(sums, tile_lanes, cells);
+      for (int lane = 0; lane < tile_lanes; ++lane) cells[lane] += sums[lane];
       if (bin == 0) continue;
       const Index size = height * tile_lanes;
       std::transform(joint, joint + size, joint + bin * size, joint, std::plus());
@@ -92,7 +92,7 @@ void unstack(Span<const Tile> tiles, Index height, GradientSum* joint, GradientS
 }  // namespace
 
 void DenseFiller::fill_slab(const Tile* all_tiles, const TileRows& bytes, std::uint32_t slab,
-                            NodeRows node, GradientSum* cells,
+                            NodeRows node, Sums slab_sums,
                             FunctionRef<void(std::uint32_t tile)> done) {
   const std::uint32_t first_stack = slab * TileRows::stacks_per_slab;
   const Span<const Stack> stacks(bytes.stacks + first_stack, bytes.stacks_in(slab));
@@ -109,9 +109,14 @@ void DenseFiller::fill_slab(const Tile* all_tiles, const TileRows& bytes, std::u
     for (Index k = 0; k < stacks.size(); ++k) {
       const Stack& stack = stacks[k];
       const Span<const Tile> tiles(all_tiles + stack.first_tile, stack.tiles);
-      GradientSum* own = cells + (tiles[0].first_cell - all_tiles[stacks[0].first_tile].first_cell);
+      GradientSum* own =
+          slab_sums.cells + (tiles[0].first_cell - all_tiles[stacks[0].first_tile].first_cell);
       GradientSum* sums = stack.tiles > 1 ? joint_[k] : own;
-      if (first == 0) std::fill_n(sums, stack.height * tile_lanes, 0);
+      if (first == 0 && sums != own) std::fill_n(sums, stack.height * tile_lanes, 0);
+      if (first == 0 && slab_sums.fresh) {
+        const Tile& last = tiles[stack.tiles - 1];
+        std::fill_n(own, last.first_cell + last.cells() - tiles[0].first_cell, 0);
+      }
       const std::uint8_t* later[] = {slab_bytes,
                                      reinterpret_cast<const std::uint8_t*>(node.gradients)};
       add_pass({.rows = node.rows.data() + first,
@@ -132,8 +137,9 @@ void DenseFiller::fill_slab(const Tile* all_tiles, const TileRows& bytes, std::u
   } while (first < node.rows.size());
 }
 
-void fill_wide_tile(const Growth& growth, const Tile& tile, NodeRows node, GradientSum* cells) {
-  std::fill_n(cells, tile.cells(), 0);
+void fill_wide_tile(const Growth& growth, const Tile& tile, NodeRows node, Sums sums) {
+  GradientSum* cells = sums.cells;
+  if (sums.fresh) std::fill_n(cells, tile.cells(), 0);
   const BinPlanes bins = growth.bins;
   const std::uint32_t plane = tile.planes[0];
   for (const std::uint32_t row : node.rows)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "shardboost/runtime/function_ref.hpp"
 #include "tree/growth.hpp"
 #include "tree/tile_rows.hpp"
@@ -12,12 +14,22 @@ struct NodeRows {
   const GradientSum* gradients;
 };
 
+struct alignas(64) SlabCells : std::array<GradientSum, TileRows::stacks_per_slab * max_tile_cells> {
+};
+
+/// Cells that rows are added to.
+struct Sums {
+  GradientSum* cells;
+  /// Whether they are to be cleared first, each tile just before it is needed.
+  bool fresh;
+};
+
 /// Builds the dense tiles of histograms, for one thread.
 class DenseFiller {
  public:
-  /// Writes the cells of a slab's tiles, and calls `done` with each tile while it is in the cache.
+  /// Adds rows to a slab's tiles, and calls `done` with each tile while it is in the cache.
   void fill_slab(const Tile* all_tiles, const TileRows& bytes, std::uint32_t slab, NodeRows node,
-                 GradientSum* cells, FunctionRef<void(std::uint32_t tile)> done);
+                 Sums slab_sums, FunctionRef<void(std::uint32_t tile)> done);
 
   /// Rows that go into one stack after another while their bytes are in the cache.
   static constexpr Index block_rows = 2048;
@@ -27,6 +39,6 @@ class DenseFiller {
   GradientSum gathered_[block_rows];
 };
 
-void fill_wide_tile(const Growth& growth, const Tile& tile, NodeRows node, GradientSum* cells);
+void fill_wide_tile(const Growth& growth, const Tile& tile, NodeRows node, Sums sums);
 
 }  // namespace shardboost::cpu

@@ -1,9 +1,8 @@
 #include "tree/kernels.hpp"
 
 #include <algorithm>
-#include <array>
 #include <functional>
-#include <mutex>
+#include <utility>
 #include <vector>
 
 #include "shardboost/runtime/vector_isa.hpp"
@@ -18,21 +17,45 @@ namespace shardboost {
 namespace cpu {
 namespace {
 
-/// One thread's memory.
-struct alignas(64) Workspace {
-  GradientSum built[TileRows::stacks_per_slab * max_tile_cells];
-  DenseFiller filler;
-  TileSearch search;
-};
-
-/// Part of one job's rows, for the tiles of one slab. A wide tile is a slab of its own.
-struct Task {
+/// One job's rows going into the tiles of one slab. A wide tile is a slab of its own.
+struct Fill {
   std::uint32_t job;
   std::uint32_t slab;
+
+  friend bool operator==(const Fill&, const Fill&) = default;
+};
+
+struct Task {
+  Fill fill;
   std::uint32_t part;
   std::uint32_t parts;
-  /// If there are several parts, the count of those that are done.
-  std::uint32_t counter;
+};
+
+/// What one thread has added up of a fill that several share.
+struct Share {
+  SlabCells cells;
+  Fill fill;
+};
+
+/// One thread's memory.
+struct Workspace {
+  /// Threads take tasks in order, so those of one fill come one after another.
+  GradientSum* share_of(Fill fill, Index cells) {
+    if (shares_used == 0 || shares[shares_used - 1]->fill != fill) {
+      if (shares_used == std::ssize(shares))
+        shares.push_back(std::make_unique_for_overwrite<Share>());
+      Share& share = *shares[shares_used++];
+      share.fill = fill;
+      std::fill_n(share.cells.data(), cells, 0);
+    }
+    return shares[shares_used - 1]->cells.data();
+  }
+
+  SlabCells built;
+  DenseFiller filler;
+  TileSearch search;
+  std::vector<std::unique_ptr<Share>> shares;
+  Index shares_used = 0;
 };
 
 class Kernels final : public TreeKernels {
@@ -40,7 +63,7 @@ class Kernels final : public TreeKernels {
   Kernels(Stream& stream, const Growth& growth, TileRows rows)
       : stream_(stream),
         rows_(rows),
-        workspaces_(static_cast<std::size_t>(stream.pool().size())),
+        workspaces_(std::make_unique_for_overwrite<Workspace[]>(stream.pool().size())),
         sparse_(stream, growth) {}
 
   void list_rows(const Growth& growth) override { cpu::list_rows(growth, pool()); }
@@ -55,6 +78,11 @@ class Kernels final : public TreeKernels {
     plan_tasks(growth, batch);
     threads.run(std::ssize(tasks_), [&](Index task, int worker) {
       run(growth, batch, tasks_[task], and_search, workspace(worker));
+    });
+    threads.run(std::ssize(shared_tiles_), [&](Index task, int worker) {
+      const auto [fill, tile] = shared_tiles_[task];
+      const GradientSum* cells = add_up_shares(growth, batch, fill, growth.tiles[tile]);
+      if (and_search) workspace(worker).search.search(growth, batch, fill.job, tile, cells);
     });
     if (growth.byte_tiles == growth.dense_tiles) return and_search;
     sparse_.fill(growth, batch, threads);
@@ -73,8 +101,9 @@ class Kernels final : public TreeKernels {
       ++trees.back().end;
     }
     threads.run(std::ssize(trees) * growth.tile_count, [&](Index task, int worker) {
-      workspace(worker).search.sum_gains(growth, batch, trees[task % trees.size()],
-                                         static_cast<std::uint32_t>(task / trees.size()));
+      // Wide tiles, which come last, take longest.
+      const auto tile = static_cast<std::uint32_t>(growth.tile_count - 1 - task / trees.size());
+      workspace(worker).search.sum_gains(growth, batch, trees[task % trees.size()], tile);
     });
   }
 
@@ -104,10 +133,8 @@ class Kernels final : public TreeKernels {
     return stream_.pool();
   }
 
-  Workspace& workspace(int worker) {
-    if (!workspaces_[worker]) workspaces_[worker] = std::make_unique_for_overwrite<Workspace>();
-    return *workspaces_[worker];
-  }
+  Span<Workspace> workspaces() { return {workspaces_.get(), stream_.pool().size()}; }
+  Workspace& workspace(int worker) { return workspaces_[worker]; }
 
   [[nodiscard]] Range tiles_of(const Growth& growth, std::uint32_t slab) const {
     if (slab >= rows_.slabs()) {
@@ -120,21 +147,23 @@ class Kernels final : public TreeKernels {
   }
 
   void plan_tasks(const Growth& growth, JobBatch batch) {
-    constexpr Index fewest_rows = 4096;  // Worth clearing and merging one more histogram.
+    constexpr Index fewest_rows = 4096;  // Worth clearing and adding one more histogram.
     const std::uint32_t slabs = rows_.slabs() + growth.tile_count - growth.byte_tiles;
     const Index rows =
         growth.jobs[batch.end].work.rows_before - growth.jobs[batch.begin].work.rows_before;
     const Index task_rows = rows_per_task(rows * slabs, stream_.pool().size(), fewest_rows);
     tasks_.clear();
-    parts_done_.clear();
+    shared_tiles_.clear();
+    for (Workspace& space : workspaces()) space.shares_used = 0;
     for (std::uint32_t job = batch.begin; job < batch.end; ++job) {
       const auto parts = static_cast<std::uint32_t>(
           std::max<Index>(1, divide_up(growth.jobs[job].work.rows.count, task_rows)));
       for (std::uint32_t slab = 0; slab < slabs; ++slab) {
-        const auto counter = static_cast<std::uint32_t>(parts_done_.size());
-        if (parts > 1) parts_done_.push_back(0);
-        for (std::uint32_t part = 0; part < parts; ++part) {
-          tasks_.push_back({job, slab, part, parts, counter});
+        for (std::uint32_t part = 0; part < parts; ++part)
+          tasks_.push_back({{job, slab}, part, parts});
+        const Range tiles = parts > 1 ? tiles_of(growth, slab) : Range{};
+        for (Index tile = tiles.begin; tile < tiles.end; ++tile) {
+          shared_tiles_.emplace_back(Fill{job, slab}, tile);
         }
       }
     }
@@ -143,56 +172,61 @@ class Kernels final : public TreeKernels {
   /// A task that has all of a job's rows searches each tile while it is still in the first cache.
   void run(const Growth& growth, JobBatch batch, const Task& task, bool and_search,
            Workspace& space) {
-    const RowWork& work = growth.jobs[task.job].work;
+    const auto [job, slab] = task.fill;
+    const RowWork& work = growth.jobs[job].work;
     const Range part = even_part(work.rows.count, task.parts, task.part);
-    const Range tiles = tiles_of(growth, task.slab);
+    const Range tiles = tiles_of(growth, slab);
     const Tile& first_tile = growth.tiles[tiles.begin];
-    GradientSum* stored = growth.cells(batch.slot(task.job), first_tile);
-    const bool whole = task.parts == 1;
-    GradientSum* slab = whole && (batch.keep || !and_search) ? stored : space.built;
     const auto offset = [&](Index tile) {
       return growth.tiles[tile].first_cell - first_tile.first_cell;
     };
-    const auto search = [&](std::uint32_t tile, const GradientSum* cells) {
-      if (and_search) space.search.search(growth, batch, task.job, tile, cells + offset(tile));
-    };
+    const bool whole = task.parts == 1;
+    GradientSum* cells = space.built.data();
+    if (!whole) {
+      cells =
+          space.share_of(task.fill, offset(tiles.end - 1) + growth.tiles[tiles.end - 1].cells());
+    } else if (batch.keep || !and_search) {
+      cells = growth.cells(batch.slot(job), first_tile);
+    }
     const auto filled = [&](std::uint32_t tile) {
-      if (whole) search(tile, slab);
+      if (whole && and_search) space.search.search(growth, batch, job, tile, cells + offset(tile));
     };
 
     const NodeRows node{{growth.row_list + work.rows.begin + part.begin, part.size()},
                         growth.gradients + work.tree * growth.pitch};
-    if (task.slab < rows_.slabs()) {
-      space.filler.fill_slab(growth.tiles, rows_, task.slab, node, slab, filled);
-    } else {
-      fill_wide_tile(growth, first_tile, node, slab);
-      filled(static_cast<std::uint32_t>(tiles.begin));
+    if (slab < rows_.slabs()) {
+      return space.filler.fill_slab(growth.tiles, rows_, slab, node, {cells, whole}, filled);
     }
-    const Index cells = offset(tiles.end - 1) + growth.tiles[tiles.end - 1].cells();
-    if (whole || !merge(task, slab, cells, stored)) return;
-    for (auto tile = static_cast<std::uint32_t>(tiles.begin); tile < tiles.end; ++tile)
-      search(tile, stored);
+    fill_wide_tile(growth, first_tile, node, {cells, whole});
+    filled(static_cast<std::uint32_t>(tiles.begin));
   }
 
-  /// Adds a part to its job's histogram, and returns whether that is now complete.
-  bool merge(const Task& task, const GradientSum* part, Index cells, GradientSum* stored) {
-    const std::scoped_lock lock(merge_locks_[task.counter % merge_locks_.size()]);
-    std::uint32_t& done = parts_done_[task.counter];
-    if (done == 0) {
-      std::copy_n(part, cells, stored);
-    } else {
-      with_best_isa([&] { std::transform(stored, stored + cells, part, stored, std::plus()); });
+  /// Returns the tile in its job's slot.
+  const GradientSum* add_up_shares(const Growth& growth, JobBatch batch, Fill fill,
+                                   const Tile& tile) {
+    const Index offset =
+        tile.first_cell - growth.tiles[tiles_of(growth, fill.slab).begin].first_cell;
+    GradientSum* sums = growth.cells(batch.slot(fill.job), tile);
+    std::fill_n(sums, tile.cells(), 0);
+    for (const Workspace& space : workspaces()) {
+      for (const auto& share : Span(space.shares.data(), space.shares_used)) {
+        if (share->fill != fill) continue;
+        with_best_isa([&] {
+          std::transform(sums, sums + tile.cells(), share->cells.data() + offset, sums,
+                         std::plus());
+        });
+      }
     }
-    return ++done == task.parts;
+    return sums;
   }
 
   Stream& stream_;
   TileRows rows_;
-  std::vector<std::unique_ptr<Workspace>> workspaces_;
+  std::unique_ptr<Workspace[]> workspaces_;
   SparseFiller sparse_;
   std::vector<Task> tasks_;
-  std::vector<std::uint32_t> parts_done_;
-  std::array<std::mutex, 64> merge_locks_;
+  /// The tiles of fills that have several parts.
+  std::vector<std::pair<Fill, std::uint32_t>> shared_tiles_;
 };
 
 }  // namespace

@@ -65,9 +65,11 @@ void SparseFiller::add_bundles(NodeRows node, int worker, GradientSum* cells) {
   for (std::uint32_t slab = 0; slab < rows_.slabs(); ++slab) {
     if (!rooms_[worker]) rooms_[worker] = std::make_unique_for_overwrite<Room>();
     Room& room = *rooms_[worker];
-    room.filler.fill_slab(tiles_.data(), rows_, slab, node, room.slab, [&](std::uint32_t tile) {
-      for (const CodeCell cell : code_cells_[tile]) cells[cell.to] = room.slab[cell.from];
-    });
+    room.filler.fill_slab(tiles_.data(), rows_, slab, node, {room.slab.data(), true},
+                          [&](std::uint32_t tile) {
+                            for (const CodeCell cell : code_cells_[tile])
+                              cells[cell.to] = room.slab[cell.from];
+                          });
   }
 }
 

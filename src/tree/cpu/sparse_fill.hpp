@@ -30,7 +30,7 @@ class SparseFiller {
     std::uint32_t to;
   };
   struct Room {
-    alignas(64) GradientSum slab[TileRows::stacks_per_slab * max_tile_cells];
+    SlabCells slab;
     DenseFiller filler;
   };
 
