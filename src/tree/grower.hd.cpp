@@ -126,9 +126,11 @@ void Grower::choose_wave_size(const GrowthLimits& limits) {
   const Index rows = std::max<Index>(1, growth_.rows);
   const auto spare_bytes = static_cast<Index>(stream.free_memory() / 4);
   const Index listed_rows = std::min(Index{1} << 27, spare_bytes / bytes_per_wave_row);
-  const Index wanted_trees = stream.device().is_gpu() ? listed_rows / rows
-                                                      : divide_up(Index{stream.processors()} << 16,
-                                                                  rows * growth_.tile_count);
+  // The more threads there are, the longer each step of a level takes to start and end.
+  const Index threads = stream.processors();
+  const Index busy_rows = divide_up(threads * threads << 15, growth_.tile_count);
+  const Index wanted_trees = std::min(
+      listed_rows / rows, stream.device().is_gpu() ? listed_rows : divide_up(busy_rows, rows));
   const Index copies = union_of(limits.shapes).histograms_per_slot();
   const Index slot_bytes = layout_.cells * Index{sizeof(GradientSum)} * copies;
   Index slots_per_tree = 1;
