@@ -87,6 +87,29 @@ class EntryBatch {
   Index pitch_;
 };
 
+/// Whether each row's places ascend within [0, columns). They do if they fall only where a row
+/// starts, and counting both needs no branch on a row's length, which cannot be predicted.
+template <class Start, class Place>
+bool places_ascend(Span<const Start> starts, Span<const Place> places, Index columns) {
+  const Index begin = starts[0];
+  const Index end = starts[starts.size() - 1];
+  if (end - begin < 2) return begin == end || (places[begin] >= 0 && places[begin] < columns);
+  Place least = places[begin];
+  Place most = least;
+  Index falls = 0;
+  for (Index k = begin + 1; k < end; ++k) {
+    least = std::min(least, places[k]);
+    most = std::max(most, places[k]);
+    falls += places[k - 1] >= places[k] ? 1 : 0;
+  }
+  for (Index row = 1; row + 1 < starts.size(); ++row) {
+    const Index first = std::clamp<Index>(starts[row], begin + 1, end - 1);
+    falls -= int{first == starts[row]} & int{first < starts[row + 1]} &
+             int{places[first - 1] >= places[first]};
+  }
+  return falls == 0 && least >= 0 && most < columns;
+}
+
 }  // namespace
 
 bool CsrBinner::can_read(const Schema& schema, const CompressedMatrix& matrix) {
@@ -100,15 +123,7 @@ bool CsrBinner::can_read(const Schema& schema, const CompressedMatrix& matrix) {
         starts[matrix.rows] > std::min(stored, indices.size())) {
       return false;
     }
-    int faults = 0;
-    for (Index row = 0; row < matrix.rows && faults == 0; ++row) {
-      const Index first = starts[row];
-      const Index last = Index{starts[row + 1]} - 1;
-      if (last < first) continue;
-      faults = indices[first] < 0 || indices[last] >= matrix.columns ? 1 : 0;
-      for (Index k = first; k < last; ++k) faults |= indices[k] >= indices[k + 1] ? 1 : 0;
-    }
-    return faults == 0;
+    return places_ascend(starts, indices, matrix.columns);
   };
   return std::visit(in_order, matrix.starts, matrix.indices);
 }

@@ -58,8 +58,15 @@ class Predictor::Compiled {
     const WalkCosts::Estimate cost = costs_.estimate(table.rows, trees.size(), source.in_place());
     const bool by_row = !input.host_columns().empty() && cost.by_row < cost.binning + cost.by_tile;
 
-    const BorrowedDevices devices(options.resources, input.gpu(),
-                                  cost.durations(by_row, host_threads(options.resources)));
+    // On a busy machine, joining a thread can take a whole time slice, which short work must not
+    // pay.
+    constexpr double seconds_worth_a_thread = 1e-4;
+    Resources resources = options.resources;
+    const bool on_host =
+        !input.gpu() && (resources.devices == "auto" || resources.devices == "cpu");
+    const int threads = host_threads(resources);
+    if (on_host && cost.durations(by_row, 1).on_cpu < seconds_worth_a_thread) resources.threads = 1;
+    const BorrowedDevices devices(resources, input.gpu(), cost.durations(by_row, threads));
     Results<double> results(out, input, devices.get());
     const PredictionWriter writer{response, std::move(offsets), results.data()};
     std::optional<RowBinner> binner;
