@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "data/text.hpp"
+#include "model/checksum.hpp"
 #include "model/model_check.hpp"
 #include "model/tree_fields.hpp"
 #include "shardboost/model.hpp"
@@ -199,8 +200,14 @@ Model read_model(Members members) {
       throw InputError(fmt::format("tree {}: {}", model.trees.size(), error.what()));
     }
   }
+  std::optional<std::string> saved_checksum;
+  if (members.has("checksum")) members.read("checksum", saved_checksum.emplace());
   members.refuse_unread();
   check_model(model);
+  if (saved_checksum && saved_checksum != checksum(model)) {
+    throw InputError(
+        R"(it has changed since it was saved; if that was meant, delete its "checksum")");
+  }
   return model;
 }
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <nlohmann/json.hpp>
 
+#include "model/checksum.hpp"
 #include "model/model_check.hpp"
 #include "model/tree_fields.hpp"
 #include "shardboost/model.hpp"
@@ -143,7 +144,7 @@ std::string Model::to_json() const {
     out += &tree == trees.data() ? "\n    " : ",\n    ";
     append_tree(out, tree);
   }
-  out += "\n  ]\n}\n";
+  out += fmt::format("\n  ],\n  \"checksum\": \"{}\"\n}}\n", checksum(*this));
   return out;
 }
 

@@ -90,6 +90,7 @@ def test_a_model_without_names_takes_columns_in_order(cli: Cli, frame: pd.DataFr
     model = json.loads(cli.train("f.csv"))
     expected = cli.predict("f.csv")
     model["schema"]["named"] = False
+    del model["checksum"]
     Path("model.json").write_text(json.dumps(model))
     frame[["size", "count"]].to_csv("two.csv", index=False)
     assert cli.predict("f.csv").equals(expected)
@@ -160,6 +161,7 @@ def test_a_first_line_of_numbers_is_no_header(cli: Cli, frame: pd.DataFrame) -> 
     frame[["size", "count", "y"]].set_axis(["f0", "f1", "y"], axis=1).to_csv("f.csv", index=False)
     model = json.loads(cli.train("f.csv"))
     model["schema"]["named"] = False
+    del model["checksum"]
     Path("model.json").write_text(json.dumps(model))
     values = frame[["size", "count"]].to_numpy()
     np.savetxt("bare.csv", values, delimiter=",")

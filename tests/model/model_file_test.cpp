@@ -62,7 +62,8 @@ constexpr std::string_view version_1 =
     R"("categories":[0,2]},
     {"feature":[-1],"left":[0],"threshold":[0],"missing_left":[0],"value":[0.5],"gain":[0],)"
     R"("cover":[9]}
-  ]
+  ],
+  "checksum": "aa24475798831009"
 }
 )";
 
@@ -196,6 +197,7 @@ TEST(ModelFile, RefusesEachKindOfEdit) {
            {"[1,3,0,0,0]", "[4294967297,3,0,0,0]", "32-bit"},
            {"[1,3,0,0,0]", "[1.5,3,0,0,0]", "whole numbers"},
            {"[1,3,0,0,0]", "[1,3]", "one entry for each node"},
+           {"30.5", "30.75", "changed since it was saved"},
            {"30.5", "null", "\"threshold\" must hold numbers"},
            {"[1,0,0,0,0]", "[2,0,0,0,0]", "missing_left"},
            {"[0.5]", "[\"inf\"]", "tree 1: a value"},

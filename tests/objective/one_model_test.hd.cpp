@@ -95,25 +95,25 @@ class EachObjective : public TrainingFixture {
 TEST_P(EachObjective, OfQuantitiesGivesOneModel) {
   Parameters quantiles = fixed(Objective::quantile);
   quantiles.quantile_alpha = {0.1, 0.75};
-  EXPECT_EQ(hash_of(fit(amounts, quantiles)), 0xae5fea7aadabcfadU);
-  EXPECT_EQ(hash_of(fit(amounts, fixed(Objective::absolute_error))), 0x09b0ddee1b9c9255U);
-  EXPECT_EQ(hash_of(fit(amounts, fixed(Objective::pseudo_huber))), 0x22cb400e78c1532dU);
+  EXPECT_EQ(hash_of(fit(amounts, quantiles)), 0xe7b3421f83181705U);
+  EXPECT_EQ(hash_of(fit(amounts, fixed(Objective::absolute_error))), 0xa199d65282f5ee84U);
+  EXPECT_EQ(hash_of(fit(amounts, fixed(Objective::pseudo_huber))), 0x5671c45ef7c1e70aU);
 }
 
 TEST_P(EachObjective, WithALinkGivesOneModel) {
   Parameters heavier = fixed(Objective::logistic);
   heavier.scale_pos_weight = 2.5;
-  EXPECT_EQ(hash_of(fit(binary, heavier)), 0x7b7538ffcff4f3ffU);
+  EXPECT_EQ(hash_of(fit(binary, heavier)), 0x6efaef73cc4de66aU);
   const LabelledTable fractions = make_table([](double value) { return value / 5; });
-  EXPECT_EQ(hash_of(fit(fractions, fixed(Objective::logistic_fraction))), 0xc923111ad5b14643U);
-  EXPECT_EQ(hash_of(fit(counts, fixed(Objective::poisson))), 0x6a3100363b7caf48U);
-  EXPECT_EQ(hash_of(fit(amounts, fixed(Objective::gamma))), 0xa609a83b526db419U);
-  EXPECT_EQ(hash_of(fit(counts, fixed(Objective::tweedie))), 0xc101339ffb927a29U);
+  EXPECT_EQ(hash_of(fit(fractions, fixed(Objective::logistic_fraction))), 0x78a7e5a67104d6d4U);
+  EXPECT_EQ(hash_of(fit(counts, fixed(Objective::poisson))), 0xce262618e8763a0eU);
+  EXPECT_EQ(hash_of(fit(amounts, fixed(Objective::gamma))), 0x2a7e88f4a03a9616U);
+  EXPECT_EQ(hash_of(fit(counts, fixed(Objective::tweedie))), 0x687b35ce399117afU);
 }
 
 TEST_P(EachObjective, OfRankingGivesOneModel) {
-  EXPECT_EQ(hash_of(fit(counts, fixed(Objective::rank_ndcg))), 0x2fb30ae1be4f9c2cU);
-  EXPECT_EQ(hash_of(fit(counts, fixed(Objective::rank_pairwise))), 0x8f3624469edd239bU);
+  EXPECT_EQ(hash_of(fit(counts, fixed(Objective::rank_ndcg))), 0xab3ad02ddd8c6740U);
+  EXPECT_EQ(hash_of(fit(counts, fixed(Objective::rank_pairwise))), 0xa73a19ae1034f534U);
 }
 
 TEST_P(EachObjective, OfTheUserGivesTheTreesOfOurs) {

@@ -78,18 +78,18 @@ TEST_P(Determinism, SquaredErrorWithWeightsAndSampling) {
                                 .colsample_bylevel = 0.8,
                                 .colsample_bynode = 0.7,
                                 .seed = 5}),
-            0x217c90e6241f6b13U);
+            0x7e5805433d4ef0dbU);
 }
 
 TEST_P(Determinism, LogisticOnManyRows) {
   EXPECT_EQ(trained_hash(make_table(150'000, 13, false, 2), {.rounds = 4, .max_depth = 8}),
-            0x6ccf3fda55e0f2c0U);
+            0x45eff9d8253f8c88U);
 }
 
 TEST_P(Determinism, SoftmaxOnManyColumns) {
   EXPECT_EQ(trained_hash(make_table(3000, 90, true, 4),
                          {.objective = Objective::softmax, .rounds = 4, .max_depth = 5}),
-            0x6ec2eae68ef4dcf9U);
+            0xbb88b49d2e4f7dbdU);
 }
 
 // So many that a GPU takes its kernels for large levels.
@@ -98,13 +98,13 @@ TEST_P(Determinism, LargeLevels) {
       trained_hash(
           make_table(2500, 330, true, 4),
           {.objective = Objective::softmax, .rounds = 1, .max_depth = 8, .colsample_bynode = 0.9}),
-      0xea86d0456dc353a0U);
+      0xbce4e98d58f272e4U);
 }
 
 TEST_P(Determinism, TwoByteBins) {
   EXPECT_EQ(
       trained_hash(make_table(9000, 5, true, 2), {.rounds = 4, .max_depth = 6, .max_bin = 4096}),
-      0xfc10f7e99a3cd851U);
+      0x18c9c5ad2903fc2aU);
 }
 
 TEST_P(Determinism, LeafWiseUnderEveryConstraint) {
@@ -118,7 +118,7 @@ TEST_P(Determinism, LeafWiseUnderEveryConstraint) {
                           .max_delta_step = 1.5,
                           .monotone_constraints = {{0, 1}, {1, -1}},
                           .interaction_constraints = {{0, 1, 2, 21}, {2, 3, 22}}}),
-            0x1003d99c462cf09dU);
+            0x1a932ced15438464U);
 }
 
 // So many that a GPU takes its kernels for large levels.
@@ -126,22 +126,22 @@ TEST_P(Determinism, LargeLevelsThatAreSymmetricOrCounted) {
   const LabelledTable data = make_table(2500, 330, true, 4);
   Parameters parameters{
       .rounds = 1, .grow_policy = GrowPolicy::symmetric, .max_depth = 8, .reg_alpha = 0.1};
-  EXPECT_EQ(trained_hash(data, parameters), 0xcacc43b48bb99757U);
+  EXPECT_EQ(trained_hash(data, parameters), 0xa41ab29e4af6c4c4U);
   parameters.grow_policy = GrowPolicy::depthwise;
   parameters.min_child_samples = 3;
-  EXPECT_EQ(trained_hash(data, parameters), 0x4596cdf9fca89912U);
+  EXPECT_EQ(trained_hash(data, parameters), 0x722c5d4874daf233U);
 }
 
 TEST_P(Determinism, DeepTrees) {
   EXPECT_EQ(trained_hash(make_table(6000, 20, true, 0),
                          {.rounds = 2, .max_depth = 24, .reg_lambda = 0.01}),
-            0xfae20ca095256afeU);
+            0x9b2b2146a999f266U);
 }
 
 TEST_P(Determinism, FewerRowsThanShards) {
   EXPECT_EQ(trained_hash(make_table(2, 3, false, 0),
                          {.objective = Objective::squared_error, .rounds = 3}),
-            0xb90cf9b5f1ab45c0U);
+            0xa54a379e96501c19U);
 }
 
 TEST_P(Determinism, CrossValidationWithEarlyStopping) {
@@ -154,7 +154,7 @@ TEST_P(Determinism, CrossValidationWithEarlyStopping) {
   for (const auto* numbers : {&result.oof.values, &result.curve, &result.fold_scores}) {
     text.append(reinterpret_cast<const char*>(numbers->data()), numbers->size() * sizeof(double));
   }
-  EXPECT_EQ(hash_of(text), 0xc685d73441e96fcaU);
+  EXPECT_EQ(hash_of(text), 0xf2e1cea4f0965628U);
 }
 
 TEST_P(Determinism, AnyRoomForHistograms) {
