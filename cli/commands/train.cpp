@@ -59,6 +59,8 @@ class Train : public Command {
     if (init_model_) inputs.push_back(*init_model_);
     std::optional<Outputs> outputs;
     if (peers.rank() == 0) outputs.emplace(Outputs::Plan{.files = {model_}}, inputs);
+    // In a folder of data, the run that resumes would read it as rows.
+    if (outputs && checkpoint_) const Outputs trial({.files = {*checkpoint_}}, inputs);
     const Model earlier = init_model_ ? Model::load(*init_model_) : Model();
     for (const Feature& feature : earlier.schema.features) {
       if (feature.categorical && !feature.coded && earlier.schema.named)

@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "input/arrow_column.hpp"
+#include "input/column_kind.hpp"
 #include "input/csv_block.hpp"
 #include "input/csv_sample.hpp"
 #include "input/text_file.hpp"
+#include "input/totals_row.hpp"
 #include "output/text.hpp"
 
 namespace shardboost::cli {
@@ -23,18 +25,49 @@ struct OddRows {
   Index last_line = 0;
 };
 
+/// `1.234`, but not `0.234`, `1.23` or `1234.567`.
+bool may_be_thousands(std::string_view cell) {
+  if (cell.starts_with('-')) cell.remove_prefix(1);
+  const std::size_t point = cell.find('.');
+  return point >= 1 && point <= 3 && cell.size() == point + 4 && cell.front() != '0' &&
+         parse_cell(cell).kind == CellKind::number;
+}
+
+bool left_unread(const Piece& piece, Notation known) {
+  return (known.mark == DecimalMark::unknown && piece.census[CellKind::local_number].count > 0) ||
+         (known.order == DateOrder::unknown && piece.census[CellKind::local_date].count > 0);
+}
+
+bool any_unread(const std::vector<CsvBlock>& blocks, Notation known) {
+  return std::ranges::any_of(blocks, [&](const CsvBlock& block) {
+    return std::ranges::any_of(block.columns,
+                               [&](const Piece& piece) { return left_unread(piece, known); });
+  });
+}
+
 /// The notation that blocks show, from their cells that `known` left unread.
 Notation notation_of(const std::vector<CsvBlock>& blocks, Notation known) {
   NotationVotes votes;
   for (const CsvBlock& block : blocks) {
     for (const Piece& piece : block.columns) {
-      if ((known.mark == DecimalMark::unknown && piece.census[CellKind::local_number].count > 0) ||
-          (known.order == DateOrder::unknown && piece.census[CellKind::local_date].count > 0)) {
-        votes.add(piece);
-      }
+      if (left_unread(piece, known)) votes.add(piece);
     }
   }
   return votes.settle(known);
+}
+
+/// The same from all cells of a block that was read as words.
+Notation notation_of_words(const CsvBlock& block, Notation known) {
+  NotationVotes votes;
+  for (const Piece& piece : block.columns) votes.add(piece);
+  return votes.settle(known);
+}
+
+/// The columns that may hold numbers or dates, to be read as words.
+std::vector<FileColumn> values_as_words(std::vector<FileColumn> columns) {
+  std::erase_if(columns, [](FileColumn column) { return column.reading == Reading::text; });
+  for (FileColumn& column : columns) column.reading = Reading::text;
+  return columns;
 }
 
 class CsvFile final : public TextFile {
@@ -49,7 +82,6 @@ class CsvFile final : public TextFile {
     layout_.names = sample.cells[0];
     layout_.header_line = sample.records[0].line + 1;
     check_sample(sample);
-    pointed_thousands_ = sample.columns_of_pointed_thousands();
 
     Records walk(text, layout_.separator);
     while (walk.lines() < layout_.header_line) walk.next();
@@ -92,9 +124,7 @@ class CsvFile final : public TextFile {
       all[position].position = position;
     }
     const CsvBlock block = read_csv_block(rows, layout_, all, {});
-    NotationVotes votes;
-    for (const Piece& piece : block.columns) votes.add(piece);
-    layout_.notation = votes.settle(given);
+    layout_.notation = notation_of_words(block, given);
     rows_estimate_ = block.row_lines.rows() * (std::ssize(bytes()) / (std::ssize(rows) + 1));
   }
 
@@ -103,6 +133,7 @@ class CsvFile final : public TextFile {
     std::vector<CsvBlock> blocks(texts.size());
     // A notation that shows only past the first rows costs a second pass.
     Notation shown = layout_.notation;
+    std::optional<BadLine> doubt;
     do {
       layout_.notation = shown;
       pool.run(std::ssize(texts), [&](Index task, int) {
@@ -110,8 +141,12 @@ class CsvFile final : public TextFile {
         blocks[block] = read_csv_block(texts[block], layout_, columns, kept);
       });
       shown = notation_of(blocks, shown);
+      if (shown != layout_.notation) continue;
+      doubt = settle_points(texts, blocks, line, values_as_words(columns));
+      const bool open = doubt || any_unread(blocks, layout_.notation);
+      shown = open ? notation_of_all_rows(values_as_words(columns)) : layout_.notation;
     } while (shown != layout_.notation);
-    refuse_pointed_thousands(columns);
+    if (doubt && layout_.separator == ';') fail(doubt->line, doubt->problem);
 
     FileContents contents{.columns = std::vector<std::vector<Piece>>(columns.size()),
                           .rows = {path(), "line", {}}};
@@ -145,12 +180,54 @@ class CsvFile final : public TextFile {
     }
   }
 
-  void refuse_pointed_thousands(const std::vector<FileColumn>& columns) const {
-    if (layout_.notation.mark != DecimalMark::unknown) return;
-    for (const auto& [position, reading] : columns) {
-      const std::optional<BadLine>& cell = pointed_thousands_[position];
-      if (cell && reading != Reading::text) fail(cell->line + 1, cell->problem);
+  /// A point may mark thousands: where semicolons separate, or if another process has a cell that
+  /// says so. Returns a cell that was read as a decimal although none shows it to be one.
+  std::optional<BadLine> settle_points(const Blocks& texts, const std::vector<CsvBlock>& blocks,
+                                       Index line, const std::vector<FileColumn>& columns) {
+    const bool others_may_say = is_divided() && !searched_all_rows_;
+    if (layout_.notation.mark != DecimalMark::unknown ||
+        (layout_.separator != ';' && !others_may_say))
+      return {};
+    std::optional<BadLine> doubt;
+    for (std::size_t k = 0; k < texts.size(); line += blocks[k++].lines) {
+      if (blocks[k].bad_line) return {};
+      if (texts[k].find('.') == std::string_view::npos) continue;
+      const CsvBlock block = read_csv_block(texts[k], layout_, columns, {});
+      if (notation_of_words(block, {}).mark == DecimalMark::point) {
+        layout_.notation.mark = DecimalMark::point;
+        return {};
+      }
+      if (!doubt) doubt = first_pointed_thousands(block, columns, line);
     }
+    return doubt;
+  }
+
+  /// The cell that decides may be in another process's part of the file.
+  Notation notation_of_all_rows(const std::vector<FileColumn>& columns) {
+    for (const std::string_view text : searched_all_rows_ ? Blocks() : blocks_of_all()) {
+      const Notation shown =
+          notation_of_words(read_csv_block(text, layout_, columns, {}), layout_.notation);
+      if (shown != layout_.notation) return shown;
+    }
+    searched_all_rows_ = true;
+    return layout_.notation;
+  }
+
+  /// The block starts at `line`, and has its columns as words.
+  [[nodiscard]] std::optional<BadLine> first_pointed_thousands(
+      const CsvBlock& block, const std::vector<FileColumn>& columns, Index line) const {
+    for (std::size_t k = 0; k < block.columns.size(); ++k) {
+      const auto& [codes, words] = std::get<Words>(block.columns[k].values);
+      const auto cell = std::ranges::find_if(words, may_be_thousands);
+      if (cell == words.end() || !resembles_numbers(words)) continue;
+      const Index row = std::ranges::find(codes, cell - words.begin()) - codes.begin();
+      return BadLine{
+          line + block.row_lines.line(row),
+          fmt::format("the point of {} in the column {} may mark decimals or thousands; give "
+                      "--decimal-mark point or --decimal-mark comma",
+                      quote(*cell), quote(names()[columns[k].position]))};
+    }
+    return {};
   }
 
   void note_odd_rows(const CsvBlock& block, Index first_line) {
@@ -171,22 +248,23 @@ class CsvFile final : public TextFile {
           fmt::format("the row has no values, but counts as a row ({} in all)", odd.bare_rows)));
     }
     const Sample last(odd.last_row, layout_.separator, path());
-    if (ends_file && !last.cells.empty() && starts_as_totals(last.cells[0])) {
+    if (!ends_file || last.cells.empty()) return;
+    const bool named = starts_as_totals(last.cells[0]);
+    // Prediction keeps every row, and no row there changes another's result.
+    if (layout_.bare_rows == BareRows::skip && ends_in_totals(contents.columns, named)) {
+      fail(odd.last_line,
+           "the last row holds the totals of the others; delete it or, if it is data, move it up");
+    }
+    if (named) {
       contents.warnings.push_back(
           at_line(path(), odd.last_line, "the last row looks like totals, but is read as data"));
     }
   }
 
-  static bool starts_as_totals(const std::vector<std::string>& cells) {
-    const auto first = std::ranges::find_if_not(cells, &std::string::empty);
-    const std::string word = first == cells.end() ? "" : lower_case(*first);
-    return word.ends_with("total") || word.starts_with("total");
-  }
-
   CsvLayout layout_;
   bool has_title_ = false;
+  bool searched_all_rows_ = false;
   Index rows_estimate_ = 0;
-  std::vector<std::optional<BadLine>> pointed_thousands_;
   OddRows odd_rows_;
 };
 

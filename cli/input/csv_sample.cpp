@@ -62,14 +62,6 @@ std::vector<std::size_t> columns_of_values(const Sample& sample, std::size_t wid
   return columns;
 }
 
-/// `1.234`, but not `0.234`, `1.23` or `1234.567`.
-bool may_be_thousands(std::string_view cell) {
-  if (cell.starts_with('-')) cell.remove_prefix(1);
-  const std::size_t point = cell.find('.');
-  return point >= 1 && point <= 3 && cell.size() == point + 4 && cell.front() != '0' &&
-         parse_cell(cell).kind == CellKind::number;
-}
-
 }  // namespace
 
 arrow::csv::ParseOptions parse_options(char separator) {
@@ -130,22 +122,6 @@ bool Sample::drop_title() {
   records.erase(records.begin(), records.begin() + header);
   cells.erase(cells.begin(), cells.begin() + header);
   return header > 0;
-}
-
-std::vector<std::optional<BadLine>> Sample::columns_of_pointed_thousands() const {
-  std::vector<std::optional<BadLine>> doubtful(cells[0].size());
-  if (separator != ';') return doubtful;
-  for (std::size_t column = 0; column < doubtful.size(); ++column) {
-    for (std::size_t row = 1; row < cells.size() && !doubtful[column]; ++row) {
-      if (!may_be_thousands(cells[row][column])) continue;
-      doubtful[column] = BadLine{
-          records[row].line,
-          fmt::format("the point of {} in the column {} may mark decimals or thousands; give "
-                      "--decimal-mark point or --decimal-mark comma",
-                      quote(cells[row][column]), quote(cells[0][column]))};
-    }
-  }
-  return doubtful;
 }
 
 Sample best_sample(std::string_view text, const std::string& path) {

@@ -31,9 +31,6 @@ struct Sample {
   [[nodiscard]] std::size_t usual_width() const;
   /// Drops any records above the header, such as a title, and says whether there were some.
   bool drop_title();
-  /// For each column, its first cell whose point may mark thousands, as it does
-  /// in the locales that separate with semicolons. The rows must be of one width.
-  [[nodiscard]] std::vector<std::optional<BadLine>> columns_of_pointed_thousands() const;
 
   char separator;
   std::vector<Record> records;

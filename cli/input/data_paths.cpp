@@ -88,6 +88,11 @@ std::vector<PartitionColumn> with_folder(std::vector<PartitionColumn> partition,
 }
 
 void add_folder(const DataPath& folder, std::vector<DataPath>& files) {
+  if (std::filesystem::exists(std::filesystem::path(folder.path) / "_delta_log")) {
+    throw InputError(folder.path +
+                     ": is a Delta table, whose files also hold replaced and deleted rows; save "
+                     "it as plain Parquet");
+  }
   std::vector<std::filesystem::path> entries;
   for (const auto& entry : std::filesystem::directory_iterator(folder.path))
     entries.push_back(entry);

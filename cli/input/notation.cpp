@@ -60,8 +60,9 @@ std::optional<double> parse_decimal(std::string_view text, DecimalMark mark) {
 bool resembles_number(std::string_view text) {
   TextScanner scanner(text);
   const auto skip_ornaments = [&] {
-    while (scanner.took(
-        {"-", "\u2212", "(", ")", "$", "\u20ac", "\u00a3", "\u00a5", "%", "'", " ", "\u00a0"})) {
+    while (scanner.took({"-",      "\u2212", "(",      ")",      "$",  "\u20ac", "\u00a3",
+                         "\u00a5", "\u20b9", "\u20a9", "\u20bd", "R$", "US$",    "CHF ",
+                         "USD ",   "EUR ",   "%",      "'",      " ",  "\u00a0"})) {
     }
   };
   skip_ornaments();

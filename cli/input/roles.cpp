@@ -9,6 +9,7 @@
 #include <set>
 
 #include "data/label_columns.hpp"
+#include "data/long_integers.hpp"
 #include "input/categories.hpp"
 #include "input/column_kind.hpp"
 #include "input/features.hpp"
@@ -30,6 +31,18 @@ std::vector<std::string> all_words(const Column& column, const Peers& peers) {
   std::vector<std::string> words = column.categories;
   if (is_text(column) && !peers.alone()) share_dictionary(words, peers);
   return words;
+}
+
+/// R and databases write a missing label as a word, which would become a class of its own.
+void refuse_missing_labels(const Column& target, const DataFiles& files) {
+  for (const std::string& label : all_words(target, files.peers())) {
+    if (label.empty() || parse_cell(label).kind != CellKind::missing) continue;
+    if (lower_case(label) == "none") continue;
+    throw InputError(fmt::format(
+        "{}: {} in the target {} may be a missing label; remove those rows, or make it a class "
+        "with --categorical {}",
+        files.description(), quote(label), quote(target.name), shell_word(target.name)));
+  }
 }
 
 /// A role besides those of the features and the target.
@@ -107,6 +120,17 @@ LabelledFiles read_labelled(DataFiles& files, std::vector<ColumnRequest> request
   return labelled;
 }
 
+/// The table has only the doubles, so the digits are read again.
+void check_long_integers(DataFiles& files, const Table& features, ThreadPool& pool,
+                         Console& console) {
+  for (const Column& column : features.columns) {
+    if (!column.rounded || files.peers().any(!has_few_long_numbers(column, features.rows)))
+      continue;
+    const LoadedTable digits = files.read({{column.name, Reading::text}}, pool, console);
+    refuse_merged_integers(column.name, all_words(digits.table.columns[0], files.peers()));
+  }
+}
+
 /// The roles of training besides the target.
 ColumnRoles validation_roles(const DataFiles& files, const LabelledTable& training,
                              Console& console) {
@@ -158,17 +182,14 @@ LabelledFiles TableReader::for_training(const std::vector<std::string>& paths,
   const std::string& target = files.resolve(roles.target);
   requests.push_back({target, categorical.contains(target) ? Reading::text : Reading::label});
   LabelledFiles training = read_labelled(files, requests, roles, pool_, console_);
+  check_long_integers(files, training.data.features, pool_, console_);
 
   for (std::size_t position = 0; position < requests.size(); ++position) {
     const std::vector<Column>& features = training.data.features.columns;
     if (requests[position].reading == Reading::text) continue;
     warn_of_doubtful_text(position < features.size() ? features[position] : training.data.target);
   }
-  for (const std::string& label : training.data.target.categories) {
-    if (parse_cell(label).kind != CellKind::missing || lower_case(label) == "none") continue;
-    console_.warning(fmt::format("{} in the target {} is read as a class, not as a missing label",
-                                 quote(label), quote(training.data.target.name)));
-  }
+  if (!categorical.contains(target)) refuse_missing_labels(training.data.target, files);
   describe(files, training.data.features, rows_of(training.places), console_);
   return training;
 }

@@ -46,6 +46,7 @@ void TextFile::keep_only(const FilePart& part, Pace pace) {
   const std::string_view before = text.substr(0, own.data() - text.data());
   skip(before.size(), part.lines_before ? *part.lines_before : lines_in(before).value_or(0));
   body_.end_at(own.size());
+  divided_rows_ = text;
   ends_file_ = before.size() + own.size() == text.size();
 }
 

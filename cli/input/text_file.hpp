@@ -25,6 +25,9 @@ class TextFile : public TableFile {
   std::string_view start() { return body_.front_lines(batch_bytes); }
   /// The bytes up to the first line feed past `size`, or all.
   static std::size_t first_lines(std::string_view text, std::size_t size);
+  [[nodiscard]] bool is_divided() const { return !divided_rows_.empty(); }
+  /// All rows of a file that processes divide; none if this one reads it whole, or reads nothing.
+  [[nodiscard]] Blocks blocks_of_all() const { return split(divided_rows_, block_bytes()); }
   /// Passes over what comes before the rows.
   void skip(std::size_t size, Index lines);
   [[noreturn]] void fail(Index line, std::string_view problem) const;
@@ -45,6 +48,7 @@ class TextFile : public TableFile {
   [[nodiscard]] Blocks split(std::string_view text, std::size_t size) const;
 
   TextWindow body_;
+  std::string_view divided_rows_;
   Index body_line_ = 1;
   bool ends_file_ = true;
 };

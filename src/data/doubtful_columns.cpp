@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "data/text.hpp"
+#include "data/text_dates.hpp"
 
 namespace shardboost {
 namespace {
@@ -104,12 +105,35 @@ class ColumnJudge {
   bool target_varies_ = false;
 };
 
+/// What a frame's reader leaves of numbers with a stray word among them, or of unparsed dates.
+void warn_of_values_in_text(const Column& column, const Observer& observer) {
+  constexpr Index lead_of_plain_text = 16;
+  Index numbers = 0;
+  Index dates = 0;
+  std::vector<std::string> words;
+  for (const std::string& entry : column.categories) {
+    if (std::isfinite(parse_number<double>(entry).value_or(NAN))) {
+      ++numbers;
+    } else if (parse_date(entry)) {
+      ++dates;
+    } else if (!entry.empty()) {
+      words.push_back(entry);
+      if (std::ssize(words) > numbers + dates + lead_of_plain_text) return;
+    }
+  }
+  const bool stray = !words.empty() && numbers > std::ssize(words);
+  if (!stray && dates <= numbers + std::ssize(words)) return;
+  observer.on_warning(fmt::format(
+      "the column {} is read as categories, but holds {}; convert it unless that is meant",
+      quote(column.name), stray ? "numbers apart from " + quote_some(words) : "dates as text"));
+}
+
 }  // namespace
 
 void warn_of_doubtful_columns(const Table& table, const Labels& labels, const Observer& observer) {
-  if (!observer.on_warning || labels.part().own().begin > 0 || table.rows < least_rows_to_judge) {
-    return;
-  }
+  if (!observer.on_warning || labels.part().own().begin > 0) return;
+  for (const Column& column : table.columns) warn_of_values_in_text(column, observer);
+  if (table.rows < least_rows_to_judge) return;
   const ColumnJudge judge(table.rows, labels);
   std::vector<std::string> ids;
   std::vector<std::string> copies;

@@ -4,7 +4,9 @@
 #include <concepts>
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "shardboost/observer.hpp"
 #include "shardboost/runtime/thread_pool.hpp"
@@ -24,7 +26,15 @@ constexpr bool is_rounded(T number) {
   return excess != 0 && std::countr_zero(size) < static_cast<int>(std::bit_width(excess));
 }
 
-/// Names the features in which whole numbers lose digits, so that some may count as equal.
+/// Whether a numeric column has so few distinct doubles past 2^53 that each could have a bin.
+/// Among more, bins are coarser than doubles.
+bool has_few_long_numbers(const Column& column, Index rows);
+
+/// Throws InputError if two of a feature's distinct whole numbers round to one double.
+void refuse_merged_integers(const std::string& name, const std::vector<std::string>& numbers);
+
+/// Names the features in which whole numbers lose digits, so that some may count as equal. Refuses
+/// one of integers that has few long numbers and cannot tell them apart.
 void warn_of_long_integers(const Table& features, const Observer& observer, ThreadPool& pool);
 
 }  // namespace shardboost

@@ -29,6 +29,17 @@ int month_named(std::string_view letters) {
   return month == months.end() ? 0 : static_cast<int>(month - months.begin()) + 1;
 }
 
+/// Passes over the `Monday, ` or `Mon ` of a long date.
+void skip_weekday(TextScanner& scanner) {
+  constexpr std::array<std::string_view, 7> days = {"monday", "tuesday",  "wednesday", "thursday",
+                                                    "friday", "saturday", "sunday"};
+  TextScanner ahead = scanner;
+  const std::string lower = lower_case(ahead.letters());
+  const auto is_named = [&](std::string_view day) { return day.starts_with(lower); };
+  if (lower.size() >= 3 && std::ranges::any_of(days, is_named) && ahead.took({", ", " "}))
+    scanner = ahead;
+}
+
 /// A day, a month and a year, in the order of the text.
 struct DateParts {
   struct Part {
@@ -46,6 +57,7 @@ struct DateParts {
 };
 
 std::optional<DateParts> scan_date_parts(TextScanner& scanner) {
+  skip_weekday(scanner);
   DateParts date;
   for (DateParts::Part& part : date.parts) {
     if (&part != date.parts.data()) {
@@ -164,7 +176,13 @@ std::optional<double> parse_time(std::string_view text) {
 bool resembles_date(std::string_view text) {
   TextScanner scanner(text);
   const auto date = scan_date_parts(scanner);
-  return date && (date->count(4) + date->count(0) > 0 || date->separator == '/') &&
+  if (!date) return false;
+  // `31.01.24` or `01-31-24`; versions seldom have two digits in each part.
+  const bool short_year =
+      date->separator == '/' ||
+      (date->count(2) == 3 && (date->separator == '.' || date->separator == '-') &&
+       std::min(date->parts[0].value, date->parts[1].value) <= 12);
+  return (date->count(4) + date->count(0) > 0 || short_year) &&
          (scanner.done() || scanner.took({" ", "T", ", "}));
 }
 

@@ -78,6 +78,13 @@ def test_spellings_of_missing_numbers(cli: Cli, spelling: str) -> None:
     assert cli.train(table_with([cell or spelling for cell in cells])) == expected
 
 
+@pytest.mark.parametrize("spelling", ["NA", "NULL", "nan"])
+def test_a_missing_label_is_no_class_unless_confirmed(cli: Cli, spelling: str) -> None:
+    Path("odd.csv").write_text(f"x,y\n1,yes\n2,no\n3,{spelling}\n")
+    assert f'"{spelling}" in the target "y" may be a missing label' in cli.train_error("odd.csv")
+    assert f'"{spelling}"' in cli.train("odd.csv", "--categorical", "y")
+
+
 def test_none_and_na_among_words_are_categories(cli: Cli, frame: pd.DataFrame) -> None:
     cli.train("data.csv", "--drop", "size,count,flag")
     means = cli.predict("data.csv")["prediction"].groupby(frame["colour"]).mean()
@@ -100,8 +107,8 @@ def test_none_and_na_among_words_are_categories(cli: Cli, frame: pd.DataFrame) -
 )
 def test_values_that_become_numbers(cli: Cli, cells: dict[str, object]) -> None:
     numbers = [str(value) for value in cells.values()]
-    model = cli.train(table_with(list(cells) * 5)).replace(',"dates":true', "")
-    assert model == cli.train(table_with(numbers * 5))
+    model = json.loads(cli.train(table_with(list(cells) * 5)))
+    assert model["trees"] == json.loads(cli.train(table_with(numbers * 5)))["trees"]
 
 
 @pytest.mark.parametrize(
@@ -136,6 +143,16 @@ def test_a_notation_that_shows_late_is_found_and_announced(cli: Cli) -> None:
     assert cli.train("late.csv") == cli.train("plain.csv")
     said = cli.run("predict", "late.csv", "--model", "model.json").stderr
     assert "late.csv has the header on line 2, decimal commas, days before months" in said
+
+
+@pytest.mark.parametrize("early", [100, 300_000])
+def test_a_late_point_between_semicolons_is_not_guessed(cli: Cli, early: int) -> None:
+    text = "x;y\n" + "999;0\n" * early + "1.250;50\n" * 20
+    Path("open.csv").write_text(text)
+    assert f'line {early + 2}: the point of "1.250"' in cli.train_error("open.csv")
+    Path("shown.csv").write_text(text + "".join(f"0.{k};1\n" for k in range(9)))
+    Path("plain.csv").write_text(Path("shown.csv").read_text().replace(";", ","))
+    assert cli.train("shown.csv") == cli.train("plain.csv")
 
 
 def test_types_that_show_late(cli: Cli) -> None:
@@ -227,14 +244,22 @@ def test_unread_files_are_refused_with_the_cause(cli: Cli, content: bytes, messa
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        ("x,y\na,1.5\nb,2\nTotal,3.5\n", "line 4: the last row looks like totals"),
-        ("x,y\n1,yes\n2,no\n3,NA\n", '"NA" in the target "y" is read as a class'),
-        ("x,w,y\n1,a,1.5\n2,b,2\n,TOTAL:,3.5\n", "line 4: the last row looks like totals"),
+        ("x,y\nShell,1.5\nEsso,2\nTotal,1.8\n", "line 4: the last row looks like totals"),
+        ("x,w,y\n1,a,1.5\n2,b,2\n,TOTAL:,2.5\n", "line 4: the last row looks like totals"),
     ],
 )
 def test_doubtful_readings_are_announced(cli: Cli, text: str, warning: str) -> None:
     Path("odd.csv").write_text(text)
     assert warning in cli.run("train", "odd.csv", "--target", "y", "--model", "m.json").stderr
+
+
+@pytest.mark.parametrize("label", ["Total", "Grand total", "Summe", ""])
+def test_a_row_of_totals_is_not_learnt_from(cli: Cli, label: str) -> None:
+    Path("plain.csv").write_text("x,y\n" + "a,1.5\nb,2\n" * 10)
+    Path("sums.csv").write_text(Path("plain.csv").read_text() + f"{label},35\n")
+    assert "sums.csv, line 22: the last row holds the totals" in cli.train_error("sums.csv")
+    cli.train("plain.csv")
+    assert len(cli.predict("sums.csv")) == 21
 
 
 def test_an_error_in_validation_names_that_file(cli: Cli, frame: pd.DataFrame) -> None:

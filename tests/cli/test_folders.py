@@ -23,6 +23,8 @@ def test_a_folder_of_parts_is_one_table(cli: Cli, frame: pd.DataFrame) -> None:
     assert "is in the input folder parts" in cli.error("predict", "parts", *output)
     Path("nothing").mkdir()
     assert "nothing: the folder has no files" in cli.train_error("nothing")
+    Path("parts/_delta_log").mkdir()
+    assert "parts: is a Delta table" in cli.train_error("parts")
 
 
 def test_the_names_of_partitions_are_columns(cli: Cli, frame: pd.DataFrame) -> None:

@@ -152,8 +152,10 @@ def test_features_past_float32_are_told_apart_in_order(front: Front, values: Any
     assert error(front.predict(table), rank / 2) < 0.01
 
 
-def test_whole_numbers_past_a_double_are_announced(front: Front) -> None:
-    front.train(TABLE.assign(serial=2**60 + np.arange(ROWS) % 4))
+def test_whole_numbers_past_a_double_are_never_merged(front: Front) -> None:
+    with pytest.raises(ValueError, match='"serial" cannot be told apart'):
+        front.train(TABLE.assign(serial=2**60 + np.arange(ROWS) % 4))
+    front.train(TABLE.assign(serial=2**60 + 1 + np.arange(ROWS) % 4 * 1000))
     assert 'past 2^53 in "serial" are rounded' in front.said
 
 
@@ -204,7 +206,8 @@ def test_a_model_of_a_file_predicts_the_same_from_a_frame(cli: Cli) -> None:
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [
-        ("\n  ]\n}", "", "ends early"),
+        ('"\n}', "", "ends early"),
+        ('"scale": ', '"scale": 1', "changed since it was saved"),
         ('"version": 1', '"version": 99', "upgrade"),
         ('"left":[1,', '"left":[0,', "damaged"),
     ],
@@ -243,6 +246,19 @@ def test_ids_and_copies_of_the_target_are_announced(
 ) -> None:
     front.train(TABLE.assign(**{name: values}), rounds=1)
     assert re.findall('"(.*)" looks like ([^,;]*)', front.said) == [(name, doubt)] * bool(doubt)
+
+
+@pytest.mark.parametrize(
+    ("values", "doubt"),
+    [
+        (["tbd", *map(str, X[1:])], 'numbers apart from "tbd"'),
+        ([f"2024-01-{row % 20 + 10}" for row in range(ROWS)], "dates as text"),
+    ],
+    ids=["stray", "dates"],
+)
+def test_values_that_a_frame_holds_as_text_are_announced(values: list[str], doubt: str) -> None:
+    with pytest.warns(UserWarning, match=f'"x" is read as categories, but holds {doubt}'):
+        sb.train(pd.DataFrame({"x": values}), Y, rounds=1)
 
 
 def test_a_copy_of_the_classes_under_other_names_is_announced(front: Front) -> None:

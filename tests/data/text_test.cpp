@@ -59,13 +59,15 @@ TEST(TextDates, ReadEachSpellingOfOneDay) {
   }
   EXPECT_EQ(parse_date("31/01/2024", DateOrder::day_first), last_of_january);
   EXPECT_EQ(parse_date("1/31/2024 6:30 PM", DateOrder::month_first), last_of_january + 66'600);
+  EXPECT_EQ(parse_date("Wednesday, January 31, 2024"), last_of_january);
+  EXPECT_EQ(parse_date("Wed, 31 Jan 2024"), last_of_january);
   EXPECT_EQ(parse_date("1969-12-31 23:59:58.75"), -1.25);
   EXPECT_EQ(parse_time("0:00:01.5"), 1.5);
 }
 
 TEST(TextDates, GuessNothing) {
-  for (const char* text : {"01/02/2024", "31/01/24", "2023-02-29", "2024-01-31 24:00", "5 Jan 24",
-                           "2024-01-31 10:00 CET", "2024-01-31 "}) {
+  for (const char* text : {"01/02/2024", "31/01/24", "31.01.24", "01-31-24", "2023-02-29",
+                           "2024-01-31 24:00", "5 Jan 24", "2024-01-31 10:00 CET", "2024-01-31 "}) {
     EXPECT_FALSE(parse_date(text)) << text;
     EXPECT_TRUE(resembles_date(text)) << text;
   }
