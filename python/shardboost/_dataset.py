@@ -80,6 +80,8 @@ def as_training_data(
     offset: ArrayLike | None,
     query: ArrayLike | None,
     threads: int | None,
+    *,
+    dense: bool = False,
 ) -> TrainingData:
     if isinstance(X, Dataset):
         for name, value in {"y": y, "weight": weight, "offset": offset, "query": query}.items():
@@ -88,7 +90,7 @@ def as_training_data(
         return X._data
     if y is None:
         raise TypeError("y is required, unless X is a Dataset")
-    table, label_dtype = as_labelled(X, y, weight, offset, query, threads=threads)
+    table, label_dtype = as_labelled(X, y, weight, offset, query, threads=threads, dense=dense)
     return TrainingData(table, label_dtype, _names(table), y)
 
 

@@ -108,10 +108,20 @@ def _as_times(time: Any, gap: Gap | None) -> tuple[_native.Column | None, float]
         return as_numbers(time, "time"), length
     if length != 0 and not is_duration:
         raise TypeError("time holds dates, so gap must be a timedelta")
+    if isinstance(time, np.ma.MaskedArray) and kind in "mM":
+        time = time.filled(time.dtype.type("NaT"))
     if kind == "m":
         return as_numbers(np.asarray(time) / second, "time"), length
     try:
+        _refuse_bare_digits(time)
         dates = np.asarray(time, "datetime64[us]")
     except (TypeError, ValueError) as error:
         raise TypeError(f"time must hold numbers or dates: {error}") from error
     return as_numbers((dates - np.datetime64(0, "s")) / second, "time"), length
+
+
+def _refuse_bare_digits(time: Any) -> None:
+    """numpy reads the text 20240131 as a year, which then overflows."""
+    first = next(iter(np.asarray(time[:1]).tolist()), None)
+    if isinstance(first, str | bytes) and first.strip().isdigit():
+        raise ValueError(f"{first!r} is text; convert it, or write it like 2024-01-31")

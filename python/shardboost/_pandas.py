@@ -23,6 +23,16 @@ def is_pandas(value: object, kind: str) -> bool:
     return isinstance(value, getattr(sys.modules.get("pandas"), kind, ()))
 
 
+def in_another_order(series: Any, frame: Any) -> bool:
+    """Whether a series and a frame have the same rows by their indexes, but not by position."""
+    if not (is_pandas(series, "Series") and is_pandas(frame, "DataFrame")):
+        return False
+    own, other = series.index, frame.index
+    if len(own) != len(other) or own.nlevels != other.nlevels or own.equals(other):
+        return False
+    return bool(own.isin(other).all() and other.isin(own).all())
+
+
 def holds_text(series: Any) -> bool:
     """Whether all its values, or its categories, are strings."""
     pandas: Any = sys.modules["pandas"]

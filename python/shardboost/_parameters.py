@@ -14,15 +14,49 @@ _PARSERS: dict[_native.ParameterType, Callable[[str], Any]] = {
     _native.ParameterType.choice: str,
     _native.ParameterType.json: json.loads,
 }
-# XGBoost's parameters for what are resources here, and so unknown to the table of parameters.
-_RESOURCES = {"device": "devices", "n_jobs": "threads", "nthread": "threads"}
+# Other libraries' names that are too unlike ours for the table of parameters to suggest them.
+_OTHER_NAMES = {
+    "device": "devices",
+    "n_jobs": "threads",
+    "nthread": "threads",
+    "num_threads": "threads",
+    "bagging_fraction": "subsample",
+    "feature_fraction": "colsample_bytree",
+    "min_data_in_leaf": "min_child_samples",
+    "min_gain_to_split": "gamma",
+    "min_sum_hessian_in_leaf": "min_child_weight",
+}
+# XGBoost's settings that change no model, and those that may only choose what is always so here.
+_IGNORED = ("enable_categorical", "validate_parameters", "verbosity")
+_FIXED = {
+    "booster": ["gbtree"],
+    "tree_method": ["hist", "auto"],
+    "missing": ["nan"],
+    "num_parallel_tree": ["1"],
+    "sampling_method": ["uniform"],
+    "multi_strategy": ["one_output_per_tree"],
+    "base_score": ["None"],
+    "feature_types": ["None"],
+    "feature_weights": ["None"],
+    "max_cat_threshold": ["None"],
+    "max_cat_to_onehot": ["None"],
+}
 _METRIC_NAMES = ("metric", "eval_metric")
 
 
+def _own_keywords(keywords: Mapping[str, object]) -> dict[str, object]:
+    for name, value in keywords.items():
+        if name in _OTHER_NAMES:
+            raise ValueError(f'unknown parameter "{name}"; did you mean "{_OTHER_NAMES[name]}"?')
+        if name == "num_class":
+            raise ValueError('the classes are those of the labels; leave "num_class" out')
+        if name in _FIXED and value is not None and str(value) not in _FIXED[name]:
+            raise ValueError(f"{name} can only be {_FIXED[name][0]}, not {value!r}")
+    return {name: value for name, value in keywords.items() if name not in (*_FIXED, *_IGNORED)}
+
+
 def from_keywords(keywords: Mapping[str, object]) -> _native.Parameters:
-    for name, ours in _RESOURCES.items():
-        if name in keywords:
-            raise ValueError(f'unknown parameter "{name}"; did you mean "{ours}"?')
+    keywords = _own_keywords(keywords)
     for info in _native.parameter_table():
         given = [name for name in (info.name, *info.aliases) if keywords.get(name) is not None]
         if len(given) > 1:

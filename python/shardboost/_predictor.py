@@ -85,6 +85,9 @@ class Predictor:
         values: NDArray[Any] = X.to_numpy()
         if values.dtype.kind not in "biufO":
             return None
+        # Beside integers or booleans, pandas makes one of those of a missing category.
+        if values.dtype.kind in "biu" and any(dtype.name == "category" for dtype in X.dtypes):
+            return None
         labels = X.columns.tolist()
         if labels != self._names:
             places = {str(label): place for place, label in enumerate(labels)}

@@ -8,6 +8,7 @@ from sklearn.metrics import ndcg_score
 
 from shardboost._gpu_arrays import to_host
 from shardboost._sklearn import Estimator, EvalSets, PerSet
+from shardboost._tables import column_names
 
 
 class Ranker(Estimator):
@@ -54,27 +55,24 @@ class Ranker(Estimator):
         """The mean NDCG of the queries, which are `qid` or the column of that name."""
         ids, labels = np.asarray(to_host(_queries(X, qid, None))), np.asarray(to_host(y), float)
         gains = labels if self.ndcg_exp_gain is False else 2**labels - 1
-        starts = np.flatnonzero(ids[1:] != ids[:-1]) + 1
-        scores = to_host(self.predict(X))
-        pairs = zip(np.split(gains, starts), np.split(scores, starts), strict=True)
+        order = np.argsort(ids, kind="stable")
+        starts = np.flatnonzero(ids[order][1:] != ids[order][:-1]) + 1
+        scores = to_host(self.predict(X))[order]
+        pairs = zip(np.split(gains[order], starts), np.split(scores, starts), strict=True)
         # As in training, a query that has no wrong order counts as perfect.
         return float(
             np.mean([ndcg_score([gain], [found]) if np.ptp(gain) else 1 for gain, found in pairs])
         )
 
     def _features(self, X: Any, *, reset: bool = False) -> Any:
-        if "qid" in _column_names(X):
-            kept = [name for name in _column_names(X) if name != "qid"]
+        if "qid" in column_names(X):
+            kept = [name for name in column_names(X) if name != "qid"]
             X = X.select(kept) if hasattr(type(X), "select") else X[kept]
         return super()._features(X, reset=reset)
 
 
-def _column_names(X: Any) -> list[Any]:
-    return list(X.column_names if hasattr(type(X), "column_names") else getattr(X, "columns", ()))
-
-
 def _queries(X: Any, qid: ArrayLike | None, group: ArrayLike | None) -> Any:
-    if qid is None and group is None and "qid" in _column_names(X):
+    if qid is None and group is None and "qid" in column_names(X):
         return X["qid"]
     if (qid is None) == (group is None):
         raise ValueError("give one of qid and group, or a frame with a column qid")

@@ -18,8 +18,9 @@ from shardboost._columns import (
     text_column,
     with_one_axis,
 )
+from shardboost._listeners import warn
 from shardboost._native import Column, LabelledTable
-from shardboost._pandas import holds_text, is_pandas, series_column
+from shardboost._pandas import holds_text, in_another_order, is_pandas, series_column
 from shardboost._tables import Features, as_table
 
 
@@ -33,9 +34,16 @@ def as_labelled(
     prefix: str = "",
     only: set[str] | None = None,
     threads: int | None = None,
+    dense: bool = False,
 ) -> tuple[LabelledTable, np.dtype[Any]]:
     """The table, and the dtype of its labels. `prefix` comes before the names in messages."""
-    features = as_table(X, f"{prefix}X", only, threads)
+    features = as_table(X, f"{prefix}X", only, threads, dense=dense)
+    for role, values in {"y": y, "weight": weight, "offset": offset, "query": query}.items():
+        if in_another_order(values, X):
+            warn(
+                f"{prefix}{role} has the index of {prefix}X in another order, but rows are paired "
+                "by position; reorder it with .loc[X.index], or pass .to_numpy()"
+            )
     target, dtype = _as_target(y, prefix + _own_name(y, "y"))
     weights = None if weight is None else as_numbers(weight, f"{prefix}weight")
     offsets = None if offset is None else as_numbers(offset, prefix + _own_name(offset, "offset"))

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from shardboost._columns import is_missing, with_one_axis
 from shardboost._cross_validation import cv
 from shardboost._custom import Objective
 from shardboost._folds import Folds
@@ -23,7 +24,6 @@ _Self = TypeVar("_Self", bound="Estimator")
 _RowSelf = TypeVar("_RowSelf", bound="_RowEstimator")
 EvalSets = Sequence[tuple[Features, ArrayLike]] | None
 PerSet = Sequence[ArrayLike | None] | None
-_FIXED = {"booster": ["gbtree"], "tree_method": ["hist", "auto"], "missing": ["nan"]}
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -60,7 +60,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     random_state: int | np.random.RandomState | None = None
 
     folds: Folds | None = None
-    importance_type: str = "gain"
+    importance_type: str | None = "gain"
     callbacks: Sequence[Callback] | None = None
     device: str | None = None
     n_jobs: int | None = None
@@ -70,6 +70,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     missing: float | None = None
     enable_categorical: bool = True
     verbosity: int | None = None
+    validate_parameters: bool | None = None
+    num_parallel_tree: int | None = None
+    sampling_method: str | None = None
+    multi_strategy: str | None = None
+    base_score: None = None
+    feature_types: None = None
+    feature_weights: None = None
+    max_cat_threshold: None = None
+    max_cat_to_onehot: None = None
 
     def _fit(
         self: _Self,
@@ -97,18 +106,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _parameters(self) -> dict[str, Any]:
         parameters: dict[str, Any] = self.get_params(deep=False)
-        for name, same in _FIXED.items():
-            value = parameters.pop(name)
-            if value is not None and str(value) not in same:
-                raise ValueError(f"{name} can only be {same[0]}, not {value!r}")
-        for name in (
-            "folds",
-            "importance_type",
-            "device",
-            "n_jobs",
-            "enable_categorical",
-            "verbosity",
-        ):
+        for name in ("folds", "importance_type", "device", "n_jobs"):
             del parameters[name]
         if isinstance(self.random_state, np.random.RandomState):
             parameters["random_state"] = self.random_state.randint(2**31 - 1)
@@ -145,7 +143,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
         y = to_host(y)
-        return y if getattr(y, "ndim", None) == 1 else column_or_1d(y, warn=True)
+        if getattr(y, "ndim", None) == 1:
+            return y
+        column_or_1d(y, warn=True)  # Only its checks: its result has lost what is missing.
+        return with_one_axis(y, "y")
 
     def _predict(self, X: Any, offset: ArrayLike | None) -> NDArray[np.float64]:
         check_is_fitted(self)
@@ -155,7 +156,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def feature_importances_(self) -> NDArray[np.float64]:
         """By `importance_type`, scaled to sum to 1."""
         check_is_fitted(self)
-        importance = self.model_.importance(self.importance_type)
+        importance = self.model_.importance(self.importance_type or "gain")
         values: NDArray[np.float64] = np.array(list(importance.values()))
         return values / (float(values.sum()) or 1.0)
 
@@ -237,6 +238,8 @@ class Classifier(ClassifierMixin, _RowEstimator):  # type: ignore[misc]
 
     def _objective_for(self, y: Any) -> str:
         labels = np.asarray(y)
+        if labels.dtype == object:  # Training refuses a missing one, and names its row.
+            labels = labels[[not is_missing(label) for label in labels.tolist()]]
         check_classification_targets(labels)
         return "binary:logistic" if len(np.unique(labels)) <= 2 else "multi:softprob"
 

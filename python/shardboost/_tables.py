@@ -55,13 +55,28 @@ def as_table(
             raise TypeError(f"{name} is a lazy frame; pass {name}.collect()")
         if hasattr(X, "__arrow_c_stream__"):
             _require_two_axes(getattr(X, "shape", (0, 0)), name)
-            return Table.from_arrow(X.__arrow_c_stream__(), only, threads or 0)
+            wanted = _without_saved_index(X, name) if only is None else only
+            return Table.from_arrow(X.__arrow_c_stream__(), wanted, threads or 0)
         if hasattr(X, "columns") or isinstance(X, dict):
             raise TypeError(
                 f"{name} is a kind of table that is not supported ({type(X).__name__}); "
                 "convert it to pandas, polars or pyarrow"
             )
     return _array_table(X, name, only)
+
+
+def column_names(X: Any) -> list[Any]:
+    return list(X.column_names if hasattr(type(X), "column_names") else getattr(X, "columns", ()))
+
+
+def _without_saved_index(frame: Any, name: str) -> set[str] | None:
+    """pandas gives Arrow and Parquet an unnamed index as a column. None if there is none."""
+    names = set(map(str, column_names(frame)))
+    index = {column for column in names if column.startswith("__index_level_")}
+    if not index:
+        return None
+    warn(f'the column "{min(index)}" of {name} is an index that pandas saved, and is left out')
+    return names - index
 
 
 def _frame_table(frame: Any, name: str, only: set[str] | None, dense: bool) -> Table:
@@ -78,6 +93,11 @@ def _sparse_table(matrix: Any, name: str, to_score: bool) -> Table:
     _require_two_axes(matrix.shape, name)
     if matrix.format not in ("csr", "csc"):
         matrix = matrix.tocsc()
+    elif matrix.dtype.kind == "b":
+        # Repeated entries must add up to True, as in SciPy, and not to their count.
+        matrix = matrix.copy()
+        matrix.check_format()
+        matrix.sum_duplicates()
     values = as_readable(matrix.data, name)
     if not to_score and loses_digits(values):
         warn(f"whole numbers past 2^53 in {name} are rounded, so close ones count as equal")

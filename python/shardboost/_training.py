@@ -75,13 +75,15 @@ def train(
     sets = _validation_sets(valid)
     settings = from_keywords(parameters)
     resources = for_processes(as_resources(devices, threads), comm)
-    data = as_training_data(X, y, weight, offset, query, threads)
+    dense = earlier is not None and earlier.schema.absent_is_missing
+    data = as_training_data(X, y, weight, offset, query, threads, dense=dense)
     validation = [
         as_labelled(
             **parts,
             prefix=f"valid[{number}] " if len(sets) > 1 else "validation ",
             only=data.columns,
             threads=threads,
+            dense=dense,
         )[0]
         for number, parts in enumerate(sets)
     ]

@@ -101,6 +101,16 @@ void check_dates(const Feature& feature, const Column& column, const FeatureRead
   }
 }
 
+/// Dates that were learnt as text would all be unseen categories.
+void check_text_dates(const Feature& feature, const Column& column, Index rows,
+                      CellError::Source source) {
+  if (!feature.categorical || !column.dates || column.type == ColumnType::category) return;
+  const auto is_number = [](const std::string& text) { return decimal_key(text).has_value(); };
+  if (rows == 0 || std::ranges::any_of(feature.categories, is_number)) return;
+  throw Cells(column, rows, "column", source)
+      .error(0, "holds dates, but the model was trained on categories there; give them as text");
+}
+
 }  // namespace
 
 void refuse_duplicate(std::string_view name) {
@@ -164,6 +174,7 @@ std::vector<FeatureReader> match_features(const Schema& schema, const Table& tab
   for (std::size_t i = 0; i < columns.size(); ++i) {
     readers.emplace_back(schema.features[i], *columns[i], table.rows, source,
                          schema.absent_is_missing);
+    check_text_dates(schema.features[i], *columns[i], table.rows, source);
     if (by_name && !readers.back().on_gpu())
       check_dates(schema.features[i], *columns[i], readers.back());
   }

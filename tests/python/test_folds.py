@@ -146,6 +146,8 @@ def test_held_out_labels_do_not_reach_their_folds_model(
         ({"time": DAYS, "gap": 7}, TypeError, "must be a timedelta"),
         ({"time": ROWS, "gap": datetime.timedelta(1)}, TypeError, "must be a number"),
         ({"time": DAYS.where(ROWS != 4)}, ValueError, "row 4: .* is missing"),
+        ({"time": DAYS.dt.strftime("%Y%m%d")}, TypeError, "like 2024-01-31"),
+        ({"time": np.ma.masked_array(DAYS, ROWS == 4)}, ValueError, "row 4: .* is missing"),
         ({"time": ["soon"] * 600}, TypeError, "numbers or dates"),
     ],
 )

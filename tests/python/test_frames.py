@@ -153,6 +153,14 @@ def test_categories_of_polars(kind: Any) -> None:
     assert trees(frame.cast(kind)) == trees(frame)
 
 
+def test_an_index_that_pandas_saved_is_no_feature() -> None:
+    frame = numbers(float).set_index(np.argsort(TARGET))
+    table = pa.Table.from_pandas(frame)
+    for saved in (table, pl.from_arrow(table)):
+        with pytest.warns(UserWarning, match="index that pandas saved"):
+            assert trees(saved) == trees(frame)
+
+
 def test_each_chunk_may_have_its_own_dictionary() -> None:
     words = pa.array(listed(WORDS.__getitem__))
     chunks = [words[:50].dictionary_encode(), words[50:].dictionary_encode("encode")]
@@ -191,6 +199,8 @@ def test_dates_and_numbers_do_not_stand_for_each_other() -> None:
         sb.train(dates(day), TARGET, rounds=1).predict(numbers(float)[:1])
     with pytest.raises(ValueError, match='"x" holds dates, but the model was trained on numbers'):
         sb.train(numbers(float), TARGET, rounds=1).predict(dates(day))
+    with pytest.raises(ValueError, match="holds dates, but the model was trained on categories"):
+        sb.train(dates(day).astype(str), TARGET, rounds=1).predict(dates(day))
 
 
 def test_arrays_and_lists_of_mixed_objects() -> None:
@@ -226,6 +236,11 @@ def test_every_call_takes_every_role_from_a_frame(
     assert model.predict(extra[:0], y[:0]).shape == (0,)
     folds = sb.cv(frame, y, group=theirs["group"], rounds=1).fold_ids
     assert len(set(zip(X[:, 3], folds, strict=True))) == 20
+
+
+def test_labels_in_another_order_than_their_frame_get_a_warning() -> None:
+    with pytest.warns(UserWarning, match="y has the index of X in another order"):
+        trees(numbers(float).sort_values("x"), pd.Series(TARGET))
 
 
 def test_a_stream_is_read_once_and_let_go() -> None:
@@ -293,9 +308,10 @@ LONG = 2**60 + STEP
     ],
     ids=["array", "masked", "nullable", "objects", "arrow", "decimal", "lists", "sparse"],
 )
+@pytest.mark.filterwarnings("error:whole numbers")
 def test_long_integers_are_not_merged_in_silence(table: Any) -> None:
     for make in (sb.Dataset, lambda X, y: sb.train(X, y, rounds=1)):
-        with pytest.warns(UserWarning, match=r'past 2\^53 in ("f0"|X)'):
+        with pytest.raises((ValueError, UserWarning), match=r'past 2\^53 in ("f0"|X)'):
             make(table, TARGET)
 
 

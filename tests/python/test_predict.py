@@ -67,6 +67,16 @@ def test_a_lone_row_is_refused_as_a_table_is(frame: pd.DataFrame, y: np.ndarray)
         sb.train(np.eye(4), y[:4], rounds=2).predict(np.ones((1, 3)))
 
 
+@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.parametrize("dtype", ["int8", "int64"])
+def test_a_lone_rows_missing_category_stays_missing(dtype: str) -> None:
+    codes = np.arange(300) % 3 - 1
+    column = pd.Categorical.from_codes(codes, np.array([0, 1], dtype))
+    table = pd.DataFrame({"code": column, "other": np.ones(300, dtype)})
+    model = sb.train(table, codes + 0.5, rounds=3)
+    np.testing.assert_array_equal(one_by_one(model, table), model.predict(table)[:60])
+
+
 def test_rounds_choose_trees(X: np.ndarray, y: np.ndarray) -> None:
     model = sb.train(X, y, rounds=9)
     np.testing.assert_array_equal(model.predict(X, rounds=4), sb.train(X, y, rounds=4).predict(X))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 import sklearn
 from joblib import Parallel, delayed
@@ -80,8 +81,28 @@ def test_xgboosts_arguments_give_the_model_of_train(X: np.ndarray, thirds: np.nd
     assert estimator.feature_importances_.argmax() == 1
 
 
+def test_all_of_xgboosts_arguments_are_taken(X: np.ndarray, y: np.ndarray) -> None:
+    import xgboost
+
+    arguments = xgboost.XGBRegressor(n_estimators=2).get_params()
+    assert sb.Regressor(**arguments).fit(X, y).feature_importances_.argmax() == 1
+
+
 def test_counts_are_a_quantity_to_a_regressor(X: np.ndarray, thirds: np.ndarray) -> None:
     assert sb.Regressor().fit(X, thirds).score(X, thirds) > 0.9
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["a", np.nan, "b"] * 200,
+        pa.chunked_array([pa.array(["a", None, "b"] * 200).dictionary_encode()]),
+    ],
+    ids=["list", "dictionary"],
+)
+def test_a_missing_label_is_no_class(X: np.ndarray, labels: Any) -> None:
+    with pytest.raises(ValueError, match=r"row 1: .* is missing"):
+        sb.Classifier(n_estimators=1).fit(X, labels)
 
 
 def test_early_stopping_by_an_eval_set(X: np.ndarray, y: np.ndarray) -> None:
@@ -126,6 +147,13 @@ def test_a_ranker_is_searched_by_its_column_of_queries(
     ranker.set_params(eval_metric="ndcg").fit(frame, thirds, eval_set=[(frame, thirds)])
     logged = ranker.evals_result()["validation_0"]["ndcg"][ranker.best_iteration]
     assert ranker.score(frame, thirds) == pytest.approx(logged, abs=0.005)  # Ties differ.
+
+
+def test_a_ranker_scores_rows_in_any_order(X: np.ndarray, thirds: np.ndarray) -> None:
+    queries, order = np.arange(600) // 20, np.random.default_rng(0).permutation(600)
+    ranker = sb.Ranker(n_estimators=1, max_depth=1).fit(X, thirds, qid=queries)
+    shuffled = ranker.score(X[order], thirds[order], queries[order])
+    assert shuffled == pytest.approx(ranker.score(X, thirds, queries))
 
 
 def test_a_pipeline_transforms_the_rows_to_stop_by(X: np.ndarray, y: np.ndarray) -> None:

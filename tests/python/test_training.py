@@ -135,3 +135,18 @@ def test_devices_change_nothing(X: np.ndarray, y: np.ndarray, devices: str) -> N
     model = sb.train(X, y, rounds=5, devices=devices)
     assert pickle.dumps(model) == pickle.dumps(expected)
     np.testing.assert_array_equal(model.predict(X, devices=devices), expected.predict(X, threads=1))
+
+
+def test_xgboosts_usual_settings_are_taken_or_answered() -> None:
+    X = np.arange(200.0).reshape(-1, 1) % 7
+    y = np.random.default_rng(0).normal(size=200)
+    usual: dict[str, Any] = {"tree_method": "hist", "booster": "gbtree", "verbosity": 0}
+    expected = sb.train(X, y, rounds=2).predict(X)
+    np.testing.assert_array_equal(sb.train(X, y, rounds=2, **usual).predict(X), expected)
+    for name, answer in {
+        "booster": "can only be gbtree",
+        "num_class": "those of the labels",
+        "feature_fraction": "colsample_bytree",
+    }.items():
+        with pytest.raises(ValueError, match=answer):
+            sb.train(X, y, **{name: 1})
