@@ -114,7 +114,7 @@ class CutFinder {
 
 /// Sets `cuts`, and returns the number of distinct values that the sample has of each feature.
 std::vector<Index> cut_samples(CutSample& sample, Span<const Index> features, int max_bin,
-                               Index at_once, ThreadPool& pool,
+                               bool absent_is_missing, Index at_once, ThreadPool& pool,
                                std::vector<std::vector<double>>& cuts) {
   std::vector<Index> distinct(cuts.size());
   std::vector<CutFinder> finders(pool.size());
@@ -123,7 +123,8 @@ std::vector<Index> cut_samples(CutSample& sample, Span<const Index> features, in
     const std::vector<std::vector<double>>& values = sample.fetch(some, pool);
     pool.run(some.size(), [&](Index k, int worker) {
       CutFinder& finder = finders[worker];
-      cuts[some[k]] = finder.find(values[k], sample.size() - std::ssize(values[k]), max_bin - 1);
+      const Index zeros = absent_is_missing ? 0 : sample.size() - std::ssize(values[k]);
+      cuts[some[k]] = finder.find(values[k], zeros, max_bin - 1);
       distinct[some[k]] = finder.distinct_values();
     });
   }
@@ -161,7 +162,7 @@ void cut_extremes(const std::vector<FeatureReader>& readers, const GpuFeatures* 
       continue;
     }
     take_entries(cells, [&](Index row) { return counted.has(row); }, entries);
-    if (std::ssize(entries) < own_count) entries.push_back(0);
+    if (std::ssize(entries) < own_count) entries.push_back(cells.absent<double>());
     for (const double value : entries) found[0][k].include({value, value});
   }
   pool.run_ranges(counted.table_rows(), block_rows, [&](Range rows, int worker) {
@@ -211,7 +212,8 @@ BinMap find_bins(const Schema& schema, const std::vector<FeatureReader>& readers
   for (const Stage stage : {Stage{64 * bins, 16 * bins}, Stage{256 * bins, 2}}) {
     if (features.empty()) break;
     CutSample sample(readers, gpu.get(), counted, stage.rows);
-    const std::vector<Index> distinct = cut_samples(sample, features, max_bin, at_once, pool, cuts);
+    const std::vector<Index> distinct =
+        cut_samples(sample, features, max_bin, schema.absent_is_missing, at_once, pool, cuts);
     const bool all_rows = sample.size() == counted.count();
     std::erase_if(features, [&](Index k) { return all_rows || distinct[k] >= stage.enough; });
   }

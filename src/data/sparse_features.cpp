@@ -30,7 +30,8 @@ std::vector<Index> count_rare_rows(const BinMap& map, const std::vector<FeatureR
       if (map.features[feature].categorical || map.features[feature].wide()) continue;
       const FeatureReader& reader = readers[feature];
       if (reader.cells().sparse()) {
-        counts[2 * feature] = reader.cells().listed_rows().size();
+        const bool absent_is_missing = std::isnan(reader.cells().absent<double>());
+        counts[2 * feature + (absent_is_missing ? 1 : 0)] = reader.cells().listed_rows().size();
         continue;
       }
       reader.gather(sample, values.data());

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "data/cells.hpp"
+#include "runtime/host_resources.hpp"
 
 namespace shardboost {
 namespace {
@@ -47,6 +48,20 @@ void check_lines(const Lines<Types...>& lines, Index count, Index length) {
     throw InputError(fmt::format("a sparse matrix is damaged: it has the index {}, outside 0 to {}",
                                  lines.places[entry], length - 1));
   }
+}
+
+/// Even an empty column has a name, a reader, bins and cells, made before a run is placed.
+void check_room(Index columns) {
+  constexpr Index columns_per_mebibyte = 1300;
+  constexpr Index always_fits = 64;
+  const Index need = columns / columns_per_mebibyte;
+  if (need < always_fits) return;
+  const auto supply = static_cast<Index>(free_host_memory() >> 20);
+  if (need <= supply) return;
+  throw DeviceError(
+      fmt::format("out of memory: a sparse matrix of {} columns needs about {} MiB, and {} MiB are "
+                  "free; drop its empty columns, or hash into fewer",
+                  columns, need, supply));
 }
 
 /// Adds up neighbouring entries that have the same place.
@@ -116,6 +131,7 @@ Table with_lines(const CompressedMatrix& matrix, Index count, Index length, cons
                                                  Span<const Value> values) {
         const Lines<Start, Place, Value> lines{starts, places, values};
         check_lines(lines, count, length);
+        check_room(matrix.columns);
         return body(lines);
       },
       matrix.starts, matrix.indices, matrix.values);

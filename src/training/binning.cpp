@@ -20,7 +20,8 @@ void add_table(Binning& binning, const std::vector<FeatureReader>& readers, Inde
 
 Binning Binning::find(Schema schema, const Table& table, const CountedRows& counted, int max_bin,
                       ThreadPool& pool) {
-  const std::vector<FeatureReader> readers = match_features(schema, table);
+  std::vector<FeatureReader> readers;
+  counted.part().check([&] { readers = match_features(schema, table); });
   BinMap bins = choose_sparse_features(find_bins(schema, readers, counted, max_bin, pool), readers,
                                        counted.part(), pool);
   Binning binning{.schema = std::move(schema), .bins = std::move(bins), .tables = {}};

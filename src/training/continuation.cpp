@@ -146,6 +146,11 @@ void Continuation::score(const std::vector<const Table*>& tables, const std::vec
   }
 }
 
+Span<const double> Continuation::sums_of(std::size_t table, Index row) const {
+  const Index outputs = earlier_.outputs();
+  return {&sums_[table].values[(row - sums_[table].first_row) * outputs], outputs};
+}
+
 /// Exact if the units are the same, as they are on the same rows.
 float Continuation::in_units(double sum, double centre, double scale) const {
   return narrow((earlier_.centre - centre) / scale + earlier_.scale / scale * sum);
@@ -168,7 +173,7 @@ void Continuation::start_margins(Stream& stream, const ShardRows& rows, const Fi
   for (std::size_t table = 0; table < sums_.size(); ++table) {
     const Range part = rows.part(table);
     if (part.size() == 0) continue;
-    const double* sums = &sums_[table].values[(part.begin - sums_[table].first_row) * outputs];
+    const double* sums = sums_of(table, part.begin).data();
     for (Index output = 0; output < outputs; ++output) {
       stream.upload_planes(margins + output * rows.pitch() + rows.start(table),
                            {.count = part.size(), .element_bytes = sizeof(float)},

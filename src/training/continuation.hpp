@@ -29,6 +29,8 @@ class Continuation {
   /// model is a checkpoint of a run that went on from another, that one is `origin`.
   void score(const std::vector<const Table*>& tables, const std::vector<Labels>& labels,
              const PredictOptions& options, const Continuation* origin = nullptr);
+  /// What `score` found for a row, counted in the whole table: a sum for each output.
+  [[nodiscard]] Span<const double> sums_of(std::size_t table, Index row) const;
   /// Sets a fit's margins, a pitch for each output, to those that the earlier trees give.
   void start_margins(Stream& stream, const ShardRows& rows, const FitStart& start,
                      float* margins) const;

@@ -8,6 +8,7 @@
 #include "data/long_integers.hpp"
 #include "data/schema_inference.hpp"
 #include "runtime/back_ends.hpp"
+#include "runtime/host_resources.hpp"
 #include "runtime/host_transfer.hpp"
 #include "training/binning.hpp"
 
@@ -71,7 +72,12 @@ Dataset::Dataset(const LabelledTable& data, const DatasetOptions& options) {
   if (GpuBinner* on_gpu = std::get<Binner>(binning.tables.front()).on_gpu()) {
     on_gpu->keep_bins();
   } else {
-    contents->planes.resize(labels.rows() * binning.bins.planes);
+    constexpr std::size_t always_fits = std::size_t{64} << 20;
+    const auto bytes = static_cast<std::size_t>(labels.rows() * binning.bins.planes);
+    if (bytes > always_fits && bytes > free_host_memory()) {
+      throw_out_of_memory(Device{}, bytes, free_host_memory());
+    }
+    contents->planes.resize(bytes);
     bin_rows(stream, std::get<Binner>(binning.tables.front()), {0, labels.rows()},
              contents->planes.data(), labels.rows());
     binning.tables.front() = BinPlanes{contents->planes.data(), labels.rows()};

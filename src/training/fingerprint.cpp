@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "data/random.hpp"
+#include "shardboost/runtime/bits_as.hpp"
 #include "training/problem.hpp"
 #include "training/text_hash.hpp"
 
@@ -90,6 +91,16 @@ std::uint64_t hash_own_rows(const Problem& problem, std::size_t table) {
     hashes.add_read<double>(std::bind_front(&Labels::read_targets, &labels));
     hashes.add_read<float>(std::bind_front(&Labels::read_weights, &labels));
     hashes.add_read<double>(std::bind_front(&Labels::read_offsets, &labels));
+    // An earlier model has cuts of its own, and tells values apart that share a bin here.
+    if (const std::optional<Continuation>& earlier = problem.continuation) {
+      hashes.add_read<std::uint64_t>([&](Range rows, std::uint64_t* out) {
+        for (Index row = rows.begin; row < rows.end; ++row, ++out) {
+          for (const double part : earlier->sums_of(table, row)) {
+            *out = random::derive(*out, bits_as<std::uint64_t>(part));
+          }
+        }
+      });
+    }
     for (int fold = 0; problem.folds && fold < problem.folds->count(); ++fold) {
       hashes.add_read<Role>(std::bind_front(&FoldPlan::read_roles, problem.folds.get(), fold));
     }

@@ -78,7 +78,9 @@ double Placer::histogram_bytes_needed(const std::vector<Task>& tasks) const {
     all = all.with(task.shape);
     slots = std::max(slots, task.shape.least_slots());
   }
-  return histogram_bytes_ * static_cast<double>(slots * all.histograms_per_slot());
+  const bool gpu = std::ranges::any_of(
+      devices_.shards(), [&](ShardId shard) { return devices_.device(shard).is_gpu(); });
+  return histogram_bytes_ * static_cast<double>(slots * all.histograms_per_slot(gpu));
 }
 
 double Placer::bytes_needed(const std::vector<Task>& tasks, double share) const {

@@ -8,18 +8,23 @@ namespace shardboost {
 namespace {
 
 /// Has the run start from the trees of `init_model`, and then from those of a checkpoint.
-void take_earlier_trees(Problem& problem, const LabelledTable& data, const TrainOptions& options,
-                        std::optional<Model> saved) {
+std::optional<Checkpointer> take_earlier_trees(Problem& problem, const LabelledTable& data,
+                                               const TrainOptions& options, Course& course) {
   std::vector<const Table*> tables{&data.features};
   for (const LabelledTable& validation : options.validation) tables.push_back(&validation.features);
   const PredictOptions predicting{
       .raw = true, .resources = problem.resources, .on_step = options.observer.on_step};
   std::optional<Continuation>& origin = problem.continuation;
   if (origin) origin->score(tables, problem.tables, predicting);
-  if (!saved) return;
+  if (!options.checkpoint) return {};
+  // Its fingerprint takes in the origin's sums.
+  Checkpointer checkpointer(problem, options, *options.checkpoint);
+  std::optional<Model> saved = checkpointer.resume(course);
+  if (!saved) return checkpointer;
   Continuation resumed(std::move(*saved), problem.binning.schema, problem.parameters);
   resumed.score(tables, problem.tables, predicting, origin ? &*origin : nullptr);
   problem.continuation = std::move(resumed);
+  return checkpointer;
 }
 
 TrainResult train_here(TrainingData data, const Parameters& parameters,
@@ -30,12 +35,9 @@ TrainResult train_here(TrainingData data, const Parameters& parameters,
   Problem problem = Problem::for_training(data, parameters, options);
   Course course(Schedule::from(problem.parameters, !options.validation.empty()),
                 metrics_of(problem.parameters).back().higher_is_better);
-  std::optional<Checkpointer> checkpointer;
-  if (options.checkpoint) checkpointer.emplace(problem, options, *options.checkpoint);
-  if (data.table != nullptr) {
-    take_earlier_trees(problem, *data.table, options,
-                       checkpointer ? checkpointer->resume(course) : std::nullopt);
-  }
+  std::optional<Checkpointer> checkpointer =
+      data.table != nullptr ? take_earlier_trees(problem, *data.table, options, course)
+                            : std::nullopt;
 
   Engine engine(problem, problem.choose_devices(1), options.observer);
   Outcome outcome = engine.grow(Progress::Stage::train, problem.parameters, std::move(course),

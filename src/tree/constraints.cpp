@@ -69,16 +69,15 @@ FeatureConstraints::FeatureConstraints(const Parameters& parameters, const Schem
     }
     ++group_count;
   }
-  for (std::vector<std::uint32_t>& own : memberships) {
-    if (own.empty()) own.push_back(group_count++);
-  }
-  group_words = set_words_for(group_count);
+  group_words = set_words_for(group_count) + 1;
   groups.resize(memberships.size() * group_words);
   for (std::size_t feature = 0; feature < memberships.size(); ++feature) {
     std::uint32_t* set = &groups[feature * group_words];
     for (const std::uint32_t group : memberships[feature]) {
       if (!set_contains(set, group)) set_flip(set, group);
     }
+    if (!memberships[feature].empty()) continue;
+    set[group_words - 1] = static_cast<std::uint32_t>(feature) + 1;
   }
 }
 

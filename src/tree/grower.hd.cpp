@@ -131,7 +131,7 @@ void Grower::choose_wave_size(const GrowthLimits& limits) {
   const Index busy_rows = divide_up(threads * threads << 15, growth_.tile_count);
   const Index wanted_trees = std::min(
       listed_rows / rows, stream.device().is_gpu() ? listed_rows : divide_up(busy_rows, rows));
-  const Index copies = union_of(limits.shapes).histograms_per_slot();
+  const Index copies = union_of(limits.shapes).histograms_per_slot(stream.device().is_gpu());
   const Index slot_bytes = layout_.cells * Index{sizeof(GradientSum)} * copies;
   Index slots_per_tree = 1;
   Index least_slots = 1;

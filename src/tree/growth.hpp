@@ -191,6 +191,13 @@ struct Growth {
   [[nodiscard]] SB_HOST_DEVICE std::uint32_t* open_groups(std::uint32_t node) const {
     return sets + (Index{node} + 1) * set_words - group_words;
   }
+  /// A word of `open_groups` for the children of a split on `feature`. A root has all bits set.
+  [[nodiscard]] SB_HOST_DEVICE std::uint32_t groups_left_open(std::uint32_t node, Index feature,
+                                                              std::uint32_t word) const {
+    const std::uint32_t open = open_groups(node)[word];
+    const std::uint32_t own = feature_groups[feature * group_words + word];
+    return word + 1 < group_words || open == ~0U || open == own ? open & own : 0;
+  }
   [[nodiscard]] SB_HOST_DEVICE std::uint32_t first_set_word(std::uint32_t node,
                                                             std::uint32_t feature) const {
     return node * set_words + features[feature].first_set_word;
@@ -204,7 +211,7 @@ struct Growth {
     if (feature == Tile::no_feature) return false;
     std::uint32_t shared_groups = group_words == 0 ? 1 : 0;
     for (std::uint32_t word = 0; word < group_words; ++word) {
-      shared_groups |= open_groups(node)[word] & feature_groups[feature * group_words + word];
+      shared_groups |= groups_left_open(node, feature, word);
     }
     return shared_groups != 0 && tree.feature_sample.contains(feature, tree.key, depth, node_key);
   }

@@ -44,7 +44,7 @@ void add_tile(HistogramLayout& layout, const BinMap& map, Span<const std::uint32
     ++tile.listed_count;
   }
   if (layout.cells > max_histogram_cells - tile.cells()) {
-    throw InputError("the features have over a billion bins in all; lower max_bin or drop columns");
+    throw InputError("one node's histogram would take over 8 GiB; lower max_bin or drop columns");
   }
   layout.cells += tile.cells();
   layout.tiles.push_back(tile);

@@ -145,8 +145,7 @@ struct SplitNodes {
   SB_HOST_DEVICE void narrow_groups(std::uint32_t parent, std::uint32_t feature,
                                     std::uint32_t child) const {
     for (std::uint32_t word = 0; word < growth.group_words; ++word) {
-      growth.open_groups(child)[word] = growth.open_groups(parent)[word] &
-                                        growth.feature_groups[feature * growth.group_words + word];
+      growth.open_groups(child)[word] = growth.groups_left_open(parent, feature, word);
     }
   }
 

@@ -21,9 +21,9 @@ struct TreeShape {
   [[nodiscard]] Index most_splits() const;
   /// The nodes whose histograms must be in memory at once.
   [[nodiscard]] Index least_slots() const { return symmetric ? Index{1} << (max_depth - 1) : 1; }
-  /// Row counts and a level's gains each take as much as the gradients do.
-  [[nodiscard]] Index histograms_per_slot() const {
-    return 1 + (min_rows > 0 ? 1 : 0) + (symmetric ? 1 : 0);
+  /// Row counts, and on a GPU a level's gains, each take as much as the gradients do.
+  [[nodiscard]] Index histograms_per_slot(bool gpu) const {
+    return 1 + (min_rows > 0 ? 1 : 0) + (symmetric && gpu ? 1 : 0);
   }
 
   std::uint32_t max_depth = 0;

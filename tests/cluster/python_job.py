@@ -101,6 +101,9 @@ def failures_reach_every_rank() -> None:
     refused('column 0 is "late" on rank 2', X[OWN].iloc[:, ::-1] if last else X[OWN])
     refused("text on some ranks and numbers on others", X[OWN].assign(kind=1.5) if last else X[OWN])
     refused("^row 300: .*query began on an earlier", y=np.ones(ROWS)[OWN], query=np.ones(ROWS)[OWN])
+    earlier = sb.train(X, quantity, **QUICK)
+    words = X.assign(size=np.where(np.arange(ROWS) == 700, "oops", X["size"].astype(str)))
+    refused('^row 700: .*"oops"', words[OWN], init_model=earlier)
     refused("max_dept", **({"max_dept": 1} if last else {}))
     refused("no more", callbacks=[interrupt])
 

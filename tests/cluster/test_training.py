@@ -89,6 +89,20 @@ def test_ranks_may_have_no_rows(same: Same, table: pd.DataFrame) -> None:
     same(ranks(3), *TRAIN, "two.csv", "--target", "y", "--valid", "two.csv")
 
 
+@pytest.mark.parametrize(
+    ("separator", "open_cell", "deciding_cell"),
+    [("\t", "{}.250", "0,5"), (";", "{}.250", "0,5"), (",", "0{}/02/2024", "31/01/2024")],
+)
+def test_one_rank_may_have_the_cell_that_shows_the_notation(
+    same: Same, table: pd.DataFrame, separator: str, open_cell: str, deciding_cell: str
+) -> None:
+    # It comes after the first rows, which every rank studies.
+    cells = [open_cell.format(1 + row % 9) for row in range(ROWS - 1)] + [deciding_cell]
+    frame = pd.DataFrame({"x": cells, "filler": "a" * 40, "y": np.arange(ROWS) % 9 * 10})
+    frame.to_csv("data.csv", sep=separator, index=False)
+    same(ranks(2), *TRAIN, "data.csv", "--target", "y")
+
+
 def test_train_under_mpich(same: Same, table: pd.DataFrame, mpich_module: Path) -> None:
     launcher = ["mpirun.mpich", "-n", 2]
     same(launcher, *TRAIN, "data.csv", "--target", "size", SHARDBOOST_MPI=mpich_module)
@@ -159,6 +173,15 @@ def test_a_bad_row_is_named_once_by_its_line(run: Run, command: Path, table: pd.
     assert result.returncode == 2
     assert re.findall("^error: .*", result.stderr, re.M) == [error]
     assert not Path("model.json").exists()
+
+
+def test_a_checkpoint_may_not_join_the_data(run: Run, command: Path, table: pd.DataFrame) -> None:
+    Path("events").mkdir()
+    table.to_csv("events/a.csv", index=False)
+    words = ["train", "events", "--target", "y", "--model", "model.json", "--rounds", 2]
+    result = run(command, *words, "--checkpoint", "events/state")
+    assert result.returncode == 2
+    assert "in the input folder" in result.stderr
 
 
 def test_ranks_with_other_parameters_end(run: Run, command: Path, table: pd.DataFrame) -> None:

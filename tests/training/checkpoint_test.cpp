@@ -116,6 +116,23 @@ TEST_P(Interrupting, AnotherRunsCheckpointIsRefusedAndKept) {
   EXPECT_EQ(folder.read("state"), saved);
 }
 
+TEST_P(Interrupting, RowsThatOnlyTheEarlierModelTellsApartAreOtherData) {
+  const std::vector<double> x = uniforms(rows, 1);
+  const auto with = [&](const Column& feature) {
+    return LabelledTable{table({feature}), doubles("y", x)};
+  };
+  const Model first = fit(with(doubles("x", x)), {.rounds = 3});
+  const auto go_on = [&](double held_out) {
+    return train(with(doubles("x", draws(rows, 2, 1))), {.rounds = 2},
+                 {.validation = {with(doubles("x", std::vector(rows, held_out)))},
+                  .init_model = &first,
+                  .resources = resources(),
+                  .checkpoint = file});
+  };
+  go_on(0.1);
+  EXPECT_THAT(refusal([&] { return go_on(0.4); }), HasSubstr("other train"));
+}
+
 TEST_P(Interrupting, ADamagedCheckpointIsRefused) {
   const LabelledTable data = noisy_table(rows, Objective::squared_error);
   const std::string model = train_saving(data, {.rounds = 2}).model.to_json();
