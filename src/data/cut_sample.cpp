@@ -1,6 +1,7 @@
 #include "data/cut_sample.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "data/random.hpp"
 
@@ -22,6 +23,13 @@ std::vector<Index> sample_rows(const CountedRows& counted, Index wanted) {
   return rows;
 }
 
+constexpr Index most_neighbours = 16;
+
+/// Neighbouring features are fetched together, as far as that leaves so many tasks.
+Index neighbours_at_once(Index features, Index tasks) {
+  return std::min(divide_up(features, tasks), most_neighbours);
+}
+
 bool reads_sparse(const FeatureReader& reader) { return reader.cells().sparse(); }
 
 }  // namespace
@@ -38,11 +46,29 @@ CutSample::CutSample(const std::vector<FeatureReader>& readers, const GpuFeature
   for (const Index row : rows_) sampled_[row] = true;
 }
 
-const std::vector<std::vector<double>>& CutSample::fetch(Span<const Index> features,
-                                                         ThreadPool& pool) {
+void CutSample::for_each(Span<const Index> features, ThreadPool& pool, Visit visit) {
+  if (gpu_ == nullptr && peers_.alone()) {
+    // With nothing to wait for, a thread uses values while they are in its cache.
+    std::vector<std::array<std::vector<double>, most_neighbours>> own(pool.size());
+    const Index group = neighbours_at_once(features.size(), 2 * Index{pool.size()});
+    pool.run_ranges(features.size(), group, [&](Range part, int worker) {
+      fetch_own(features.subspan(part.begin, part.size()), own[worker].data());
+      for (Index k = 0; k < part.size(); ++k)
+        visit(features[part.begin + k], own[worker][k], worker);
+    });
+    return;
+  }
+  const Index at_once = most_neighbours * peers_.reduce(pool.size(), ReduceOp::max);
+  for (Index first = 0; first < features.size(); first += at_once) {
+    const auto some = features.subspan(first, std::min(at_once, features.size() - first));
+    fetch(some, pool);
+    pool.run(some.size(), [&](Index k, int worker) { visit(some[k], values_[k], worker); });
+  }
+}
+
+void CutSample::fetch(Span<const Index> features, ThreadPool& pool) {
   values_.resize(features.size());
-  // Neighbouring features are fetched together, as far as that leaves work for all threads.
-  const Index group = std::min(divide_up(features.size(), pool.size()), most_neighbours);
+  const Index group = neighbours_at_once(features.size(), pool.size());
   if (gpu_ != nullptr) {
     gpu_->gather(features, rows_, values_.data(), pool);
   } else {
@@ -57,7 +83,6 @@ const std::vector<std::vector<double>>& CutSample::fetch(Span<const Index> featu
                    values_[k].insert(values_[k].end(), theirs[k].begin(), theirs[k].end());
                  }
                });
-  return values_;
 }
 
 void CutSample::fetch_own(Span<const Index> features, std::vector<double>* values) const {

@@ -22,8 +22,7 @@ class CutSample {
  public:
   /// Rows that stay in the cache from one feature of a row-major table to the next.
   static constexpr Index block_rows = 256;
-  /// The features that one thread fetches together.
-  static constexpr Index most_neighbours = 16;
+  using Visit = FunctionRef<void(Index feature, Span<const double> values, int worker)>;
 
   /// Of about `wanted` rows. Borrows the readers, and `gpu`, which is null unless they are on one.
   CutSample(const std::vector<FeatureReader>& readers, const GpuFeatures* gpu,
@@ -31,11 +30,13 @@ class CutSample {
 
   [[nodiscard]] Index size() const { return size_; }
 
-  /// The values of each feature on all processes, in any order and less those that sparse columns
-  /// leave out. Good until the next call.
-  const std::vector<std::vector<double>>& fetch(Span<const Index> features, ThreadPool& pool);
+  /// Visits each feature's values on all processes, in any order and less those that sparse columns
+  /// leave out.
+  void for_each(Span<const Index> features, ThreadPool& pool, Visit visit);
 
  private:
+  /// Into `values_`.
+  void fetch(Span<const Index> features, ThreadPool& pool);
   void fetch_own(Span<const Index> features, std::vector<double>* values) const;
 
   const std::vector<FeatureReader>& readers_;

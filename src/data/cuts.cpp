@@ -114,20 +114,15 @@ class CutFinder {
 
 /// Sets `cuts`, and returns the number of distinct values that the sample has of each feature.
 std::vector<Index> cut_samples(CutSample& sample, Span<const Index> features, int max_bin,
-                               bool absent_is_missing, Index at_once, ThreadPool& pool,
+                               bool absent_is_missing, ThreadPool& pool,
                                std::vector<std::vector<double>>& cuts) {
   std::vector<Index> distinct(cuts.size());
   std::vector<CutFinder> finders(pool.size());
-  for (Index first = 0; first < features.size(); first += at_once) {
-    const auto some = features.subspan(first, std::min(at_once, features.size() - first));
-    const std::vector<std::vector<double>>& values = sample.fetch(some, pool);
-    pool.run(some.size(), [&](Index k, int worker) {
-      CutFinder& finder = finders[worker];
-      const Index zeros = absent_is_missing ? 0 : sample.size() - std::ssize(values[k]);
-      cuts[some[k]] = finder.find(values[k], zeros, max_bin - 1);
-      distinct[some[k]] = finder.distinct_values();
-    });
-  }
+  sample.for_each(features, pool, [&](Index feature, Span<const double> values, int worker) {
+    const Index zeros = absent_is_missing ? 0 : sample.size() - values.size();
+    cuts[feature] = finders[worker].find(values, zeros, max_bin - 1);
+    distinct[feature] = finders[worker].distinct_values();
+  });
   return distinct;
 }
 
@@ -207,13 +202,11 @@ BinMap find_bins(const Schema& schema, const std::vector<FeatureReader>& readers
     Index enough;
   };
   const Index bins = std::max(max_bin, bins_in_a_byte);
-  const Index at_once =
-      CutSample::most_neighbours * counted.part().peers().reduce(pool.size(), ReduceOp::max);
   for (const Stage stage : {Stage{64 * bins, 16 * bins}, Stage{256 * bins, 2}}) {
     if (features.empty()) break;
     CutSample sample(readers, gpu.get(), counted, stage.rows);
     const std::vector<Index> distinct =
-        cut_samples(sample, features, max_bin, schema.absent_is_missing, at_once, pool, cuts);
+        cut_samples(sample, features, max_bin, schema.absent_is_missing, pool, cuts);
     const bool all_rows = sample.size() == counted.count();
     std::erase_if(features, [&](Index k) { return all_rows || distinct[k] >= stage.enough; });
   }

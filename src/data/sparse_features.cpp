@@ -126,21 +126,24 @@ BinMap choose_sparse_features(BinMap map, const std::vector<FeatureReader>& read
   const auto rare_rows = [&](Index feature) {
     return std::min(counts[2 * feature], counts[2 * feature + 1]);
   };
+  // Listing a dense column takes long, and its plane is smaller than the column itself.
+  constexpr Index rows_per_entry_if_dense = 32;
+  const bool any_listed = part.peers().any(std::ranges::any_of(
+      readers, [](const FeatureReader& reader) { return reader.cells().sparse(); }));
+  const Index rows_per_entry = any_listed ? cells_per_entry : rows_per_entry_if_dense;
   std::vector<Index> chosen;
   for (Index feature = 0; feature < std::ssize(readers); ++feature) {
-    if (rare_rows(feature) * cells_per_entry <= rows) chosen.push_back(feature);
+    if (rare_rows(feature) * rows_per_entry <= rows) chosen.push_back(feature);
   }
-  if (std::ssize(chosen) < fewest_sparse_features) return map;
+  if (std::ssize(chosen) < std::max(fewest_sparse_features, std::ssize(readers) / 4)) return map;
   chosen.resize(std::min<std::size_t>(chosen.size(), Entry::most_features));
-  const bool all_listed = part.peers().all(std::ranges::all_of(
-      chosen, [&](Index feature) { return readers[feature].cells().sparse(); }));
   for (const Index feature : chosen) {
     FeatureBins& bins = map.features[feature];
     bins.sparse = true;
     bins.common_bin = static_cast<std::uint8_t>(
         rare_rows(feature) == counts[2 * feature] ? bins.bin_of(0) : missing_bin);
     // What the survey did not see may yet be there.
-    const Index seen = rare_rows(feature) + (all_listed ? 1 : stride / 2 + 1);
+    const Index seen = rare_rows(feature) + (any_listed ? 1 : stride / 2 + 1);
     bins.rare_share = static_cast<float>(seen) / static_cast<float>(rows);
   }
   return BinMap(std::move(map.features));

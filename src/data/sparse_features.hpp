@@ -8,8 +8,8 @@
 
 namespace shardboost {
 
-/// Makes sparse the one-byte numeric features that are zero, or missing, in at least seven rows of
-/// eight, if there are enough of them to pay. That changes how bins are stored, and never a model.
+/// Makes sparse the one-byte numeric features that are nearly always zero, or missing, if there are
+/// enough of them to pay. That changes how bins are stored, and never a model.
 BinMap choose_sparse_features(BinMap map, const std::vector<FeatureReader>& readers,
                               const TablePart& part, ThreadPool& pool);
 

@@ -28,7 +28,7 @@ class SparseTables : public TrainingFixture {
       const bool exclusive = source >= 10 && source < 30;
       std::vector<double> chance = uniforms(rows, seed + 100 + (exclusive ? 10 : source));
       for (double& draw : chance) draw = exclusive ? std::fmod(draw + source / 20., 1) : draw;
-      const double share = (exclusive ? 0.045 : 0.08) / (1 + source % 7 * (source % 5));
+      const double share = exclusive ? 0.012 : 0.015 / (1 + source % 7 * (source % 5));
       const auto value = [&](Index row) {
         const double level = std::floor(chance[row] / share * 40) - 15;
         if (chance[row] >= share) return source % 3 == 2 ? nan : 0;
