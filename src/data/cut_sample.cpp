@@ -8,18 +8,9 @@
 namespace shardboost {
 namespace {
 
-/// One row from each run of `stride` rows, so that the cost follows the sample and not the table.
-/// The whole table decides which; these are the ones that this process has, as it counts them.
 std::vector<Index> sample_rows(const CountedRows& counted, Index wanted) {
-  const Index stride = divide_up(counted.count(), wanted);
-  const std::uint64_t key = random::key_for(0, random::Purpose::cuts);
-  const Range own = counted.part().own();
-  std::vector<Index> rows;
-  for (Index first = own.begin / stride * stride; first < own.end; first += stride) {
-    const Index row =
-        first + random::bits(key, static_cast<std::uint32_t>(first)) % stride - own.begin;
-    if (row >= 0 && row < own.size() && counted.has(row)) rows.push_back(row);
-  }
+  std::vector<Index> rows = spread_rows(counted.part().own(), divide_up(counted.count(), wanted));
+  std::erase_if(rows, [&](Index row) { return !counted.has(row); });
   return rows;
 }
 
@@ -33,6 +24,16 @@ Index neighbours_at_once(Index features, Index tasks) {
 bool reads_sparse(const FeatureReader& reader) { return reader.cells().sparse(); }
 
 }  // namespace
+
+std::vector<Index> spread_rows(Range own, Index stride) {
+  const std::uint64_t key = random::key_for(0, random::Purpose::cuts);
+  std::vector<Index> rows;
+  for (Index first = own.begin / stride * stride; first < own.end; first += stride) {
+    const Index row = first + random::bits(key, static_cast<std::uint32_t>(first)) % stride;
+    if (row >= own.begin && row < own.end) rows.push_back(row - own.begin);
+  }
+  return rows;
+}
 
 CutSample::CutSample(const std::vector<FeatureReader>& readers, const GpuFeatures* gpu,
                      const CountedRows& counted, Index wanted)

@@ -17,6 +17,10 @@ void take_entries(const Cells& cells, const Wanted& wanted, std::vector<double>&
   }
 }
 
+/// One row from each run of `stride` rows of a table, so that the cost follows the sample. These
+/// are the ones within `own`, counted from its first.
+std::vector<Index> spread_rows(Range own, Index stride);
+
 /// The rows that cuts are found from, which are the same however processes divide the table.
 class CutSample {
  public:

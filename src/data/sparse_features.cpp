@@ -5,8 +5,8 @@
 #include <cstring>
 #include <numeric>
 
+#include "data/cut_sample.hpp"
 #include "data/gpu_features.hpp"
-#include "data/random.hpp"
 
 namespace shardboost {
 namespace {
@@ -18,11 +18,7 @@ constexpr Index surveyed_rows = 512;
 std::vector<Index> count_rare_rows(const BinMap& map, const std::vector<FeatureReader>& readers,
                                    const TablePart& part, Index stride, ThreadPool& pool) {
   const Range own = part.own();
-  std::vector<Index> sample;
-  for (Index first = own.begin / stride * stride; first < own.end; first += stride) {
-    const Index row = first + random::bits(0, static_cast<std::uint32_t>(first)) % stride;
-    if (row >= own.begin && row < own.end) sample.push_back(row - own.begin);
-  }
+  const std::vector<Index> sample = spread_rows(own, stride);
   std::vector<Index> counts(2 * readers.size(), own.size());
   pool.run_ranges(std::ssize(readers), 64, [&](Range features, int /*worker*/) {
     std::vector<double> values(sample.size());

@@ -22,7 +22,7 @@ class RowHashes {
 
   template <class T>
   void add(const T* values) {
-    const std::uint64_t key = random::derive(table_, columns_++) | 1;
+    const std::uint64_t key = next_key();
     for (std::size_t row = 0; row < sums_.size(); ++row) {
       std::uint64_t bits = 0;
       std::memcpy(&bits, &values[row], sizeof(T));
@@ -30,14 +30,31 @@ class RowHashes {
     }
   }
 
-  void add_entries(const RowEntries& listed, Index first_row) {
-    std::vector<std::uint64_t> sums(rows_.size());
-    for (Index row = 0; row < rows_.size(); ++row) {
-      for (Index k = listed.starts[first_row + row]; k < listed.starts[first_row + row + 1]; ++k) {
-        sums[row] += random::derive(0, listed.entries[k]);
+  /// Sparse features add what their planes would, so that how bins are stored may change between
+  /// releases. `planes` starts at the block's first row, which `listed` has as `first_row`.
+  void add_bins(const BinMap& map, BinPlanes planes, const RowEntries& listed, Index first_row) {
+    struct Sparse {
+      std::uint64_t key;
+      std::uint64_t common_bin;
+    };
+    std::vector<Sparse> sparse;
+    std::uint64_t all_common = 0;
+    for (const FeatureBins& feature : map.features) {
+      if (feature.sparse) {
+        sparse.push_back({next_key(), feature.common_bin});
+        all_common += sparse.back().key * feature.common_bin;
+        continue;
+      }
+      add(planes.plane(feature.plane));
+      if (feature.wide()) add(planes.plane(feature.plane + 1));
+    }
+    for (Index row = 0; row < rows_.size() && !sparse.empty(); ++row) {
+      sums_[row] += all_common;
+      for (const std::uint32_t entry : listed.of(first_row + row)) {
+        const auto [key, common_bin] = sparse[Entry::feature(entry)];
+        sums_[row] += key * (Entry::bin(entry) - common_bin);
       }
     }
-    add(sums.data());
   }
 
   /// What `read(rows, out)` writes.
@@ -55,6 +72,8 @@ class RowHashes {
   }
 
  private:
+  std::uint64_t next_key() { return random::derive(table_, columns_++) | 1; }
+
   std::uint64_t table_;
   Range rows_;
   std::uint64_t columns_ = 0;
@@ -72,8 +91,7 @@ void add_bins(RowHashes& hashes, const Binning& binning, std::size_t table, Inde
   }
   const BinPlanes planes = stored != nullptr ? BinPlanes{stored->bytes + rows.begin, stored->pitch}
                                              : BinPlanes{bytes.data(), rows.size()};
-  for (int plane = 0; plane < binning.bins.planes; ++plane) hashes.add(planes.plane(plane));
-  if (binning.bins.sparse_features > 0) hashes.add_entries(*binning.entries[table], rows.begin);
+  hashes.add_bins(binning.bins, planes, *binning.entries[table], rows.begin);
 }
 
 std::uint64_t hash_own_rows(const Problem& problem, std::size_t table) {
