@@ -18,8 +18,14 @@ namespace {
 /// The same without the features' columns, and with the other columns in memory of its own.
 LabelledTable copy_labels(LabelledTable data, ThreadPool& pool) {
   const auto storage = std::make_shared<std::list<std::shared_ptr<void>>>();
-  const Index rows = data.features.rows;
   const auto own = [&](Column& column) {
+    const Index rows = column.listed_rows ? column.listed_rows->size() : data.features.rows;
+    if (column.listed_rows) {
+      const auto listed = std::make_shared<std::vector<std::int32_t>>(column.listed_rows->begin(),
+                                                                      column.listed_rows->end());
+      storage->emplace_back(listed);
+      column.listed_rows = *listed;
+    }
     const Index bytes = value_bytes(column.type);
     // On huge pages, and by all threads: the first touch of small ones costs more than the copy.
     const std::shared_ptr<void>& values =
@@ -40,7 +46,8 @@ LabelledTable copy_labels(LabelledTable data, ThreadPool& pool) {
   for (std::optional<Column>* column : {&data.weight, &data.offset, &data.query}) {
     if (*column) own(**column);
   }
-  data.features = {.rows = rows, .columns = {}, .named = data.features.named, .storage = storage};
+  data.features = {
+      .rows = data.features.rows, .columns = {}, .named = data.features.named, .storage = storage};
   return data;
 }
 

@@ -131,6 +131,18 @@ TEST_P(SparseTables, ScoreValidationRowsAndFoldsAsPlanesDo) {
   EXPECT_EQ(out_of_fold(listed(padded(data)), true), out_of_fold(data, true));
 }
 
+TEST_P(SparseTables, LeaveADatasetItsOwnSparseTarget) {
+  std::vector<std::int32_t> rows{3, 200, 499};
+  LabelledTable data = noisy_table(500, Objective::squared_error);
+  data.target = doubles("y", {1.5, -2, 4});
+  data.target.listed_rows = rows;
+  const Parameters parameters{.objective = Objective::squared_error, .rounds = 2};
+  const Model expected = fit(data, parameters);
+  const Dataset dataset(data);
+  rows[0] = 4;
+  EXPECT_TRUE(train(dataset, parameters, {.resources = resources()}).model == expected);
+}
+
 TEST_P(SparseTables, NeedNoPlaneAndFindFlagsThatSamplesMiss) {
   constexpr std::int32_t rows = 200'000;
   constexpr std::int32_t columns = 20'000;
